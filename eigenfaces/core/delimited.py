@@ -1,0 +1,66 @@
+"""CSV as spreadsheets save it and as they must be given it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from eigenfaces.core.errors import SourceError
+
+MAX_BYTES = 200_000_000
+_NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "'")
+# How a byte of a file name that is not UTF-8 stands in our output.
+_STRAY_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+def guarded(text: str) -> str:
+    """A text cell that a spreadsheet will not run as a formula."""
+    return f"'{text}" if text.startswith(_NEEDS_APOSTROPHE) else text
+
+
+def unguarded(cell: str) -> str:
+    if cell.startswith("'") and cell[1:].startswith(_NEEDS_APOSTROPHE):
+        cell = cell[1:]
+    return _STRAY_BYTE.sub(lambda escape: chr(int(escape[1], 16)), cell)
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The rows that are not empty, split at tabs, semicolons or commas, whichever fits best."""
+    if path.stat().st_size > MAX_BYTES:
+        raise SourceError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a list.")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SourceError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    sample = text[:50_000]
+    try:
+        return _split(text, max("\t;,", key=lambda mark: _regularity(_split(sample, mark))))
+    except csv.Error as error:
+        raise SourceError(f"{path} is not a CSV file ({error}).") from error
+
+
+def find_column(header: Row, names: tuple[str, ...]) -> int | None:
+    """The column with the first of these titles that the row has, in any case or spacing."""
+    titles = [re.sub(r"[\s_#]", "", cell).casefold() for cell in header.cells]
+    return next((titles.index(name) for name in names if name in titles), None)
+
+
+def _split(text: str, delimiter: str) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = (Row(reader.line_num, [unguarded(cell.strip()) for cell in row]) for row in reader)
+    return [row for row in rows if any(row.cells)]
+
+
+def _regularity(rows: list[Row]) -> int:
+    """How many rows share one width of two cells or more."""
+    return max(Counter(len(row.cells) for row in rows if len(row.cells) > 1).values(), default=0)

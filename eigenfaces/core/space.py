@@ -1,0 +1,65 @@
+"""A fitted set of principal components, and coordinates in it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array, squared_lengths
+
+
+class Scaler(NamedTuple):
+    """What is done to a row before it is projected."""
+
+    mean: Array  # (variables,)
+    scale: Array  # (variables,)
+    per_image: bool = False
+
+    def apply(self, rows: Array) -> Array:
+        scaled: Array = np.subtract(rows, self.mean, dtype=self.mean.dtype)
+        if self.per_image:
+            scaled -= scaled.mean(axis=1, keepdims=True)
+            deviations = scaled.std(axis=1, ddof=1, keepdims=True)
+            scaled /= np.where(deviations > 0, deviations, 1)
+        else:
+            scaled /= self.scale
+        return scaled
+
+
+class Signatures(NamedTuple):
+    coordinates: Array  # (faces, components)
+    residuals: Array  # (faces,), the length of what lies outside the space
+
+    @property
+    def lengths(self) -> Array:
+        """Of the whole scaled rows, inside the space and out."""
+        result: Array = np.sqrt(squared_lengths(self.coordinates) + self.residuals**2)
+        return result
+
+    def take(self, index: Array | slice) -> "Signatures":
+        return Signatures(self.coordinates[index], self.residuals[index])
+
+    def without_first(self, count: int) -> "Signatures":
+        return Signatures(self.coordinates[:, count:], self.residuals)
+
+
+class FaceSpace(NamedTuple):
+    scaler: Scaler
+    components: Array  # (components, variables), orthonormal rows
+    eigenvalues: Array  # (components,), falling, divisor n - 1
+    total_variance: float  # the sum of all eigenvalues, kept or not
+
+    @property
+    def shares(self) -> Array:
+        """Each component's share of the total variance."""
+        return self.eigenvalues / (self.total_variance or 1)
+
+    def project(self, rows: Array) -> Signatures:
+        scaled = self.scaler.apply(rows)
+        coordinates = scaled @ self.components.T
+        return Signatures(coordinates, outside(squared_lengths(scaled), coordinates))
+
+
+def outside(squared: Array, coordinates: Array) -> Array:
+    """Residual lengths by Pythagoras, given the squared lengths of the whole rows."""
+    result: Array = np.sqrt(np.maximum(squared - squared_lengths(coordinates), 0))
+    return result

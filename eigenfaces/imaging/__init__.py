@@ -1,0 +1,1 @@
+"""From photos to face vectors, and from vectors back to pictures."""

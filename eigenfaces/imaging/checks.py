@@ -1,0 +1,52 @@
+"""Two yes-or-no questions on a descriptor: is this picture a crop, and is this box a face?"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.geometry import Pose, Size
+from eigenfaces.core.shipped import parameters
+from eigenfaces.imaging.gradients import THUMBNAIL, affine, describe
+
+
+class Glance(NamedTuple):
+    """What a whole picture looks like at thumbnail size."""
+
+    crop_odds: float  # log odds that one face fills it
+    pose: Pose  # where that face would be
+
+
+def glance(grays: Sequence[Image.Image]) -> list[Glance]:
+    seen = describe_pictures(grays)
+    steps = affine(seen, parameters("aligner").arrays["glance"]).tolist()
+    return [
+        Glance(odds, filling_pose(gray.size).moved(step))
+        for gray, odds, step in zip(grays, _log_odds(seen, "crop").tolist(), steps, strict=True)
+    ]
+
+
+def face_odds(descriptors: Array) -> Array:
+    """Log odds that each aligned box holds a face, from the descriptors that `align` returns."""
+    return _log_odds(descriptors, "face")
+
+
+def describe_pictures(grays: Sequence[Image.Image]) -> Array:
+    small = [gray.resize(THUMBNAIL, Image.Resampling.BILINEAR, reducing_gap=2) for gray in grays]
+    pixels = np.frombuffer(b"".join(image.tobytes() for image in small), np.uint8)
+    return describe(pixels.reshape(-1, *THUMBNAIL))
+
+
+def filling_pose(size: Size) -> Pose:
+    """The pose of an upright face that fills a picture of this size."""
+    return Pose(complex(*size) / 2, math.sqrt(size[0] * size[1]) / 2)
+
+
+def _log_odds(descriptors: Array, question: str) -> Array:
+    """A classifier with one hidden layer of rectified units."""
+    weights = parameters("checks").arrays
+    hidden = np.maximum(affine(descriptors, weights[f"{question}.hidden"]), 0)
+    return affine(hidden, weights[f"{question}.output"])[:, 0]

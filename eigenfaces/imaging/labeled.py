@@ -1,0 +1,84 @@
+"""From labeled photos to labeled faces: one a photo, with a note on every exception."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array, unit
+from eigenfaces.core.faces import Entry, FaceSet
+from eigenfaces.core.results import Notes, Skipped
+from eigenfaces.imaging.loader import Loaded
+from eigenfaces.imaging.sources import Labeled
+from eigenfaces.imaging.texture import textures
+
+LabeledFace = tuple[Entry, Array]
+
+_CLEAR_LEAD = 0.08  # in cosine, for a face to be preferred to the most prominent one
+_MOST_REFERENCES = 20
+_TWIN_CORRELATION = 0.99
+
+
+def choose_faces(
+    photos: Sequence[Labeled], loaded: Sequence[Loaded], known: Sequence[LabeledFace] = ()
+) -> tuple[list[LabeledFace], Notes]:
+    """Of several faces, take the most prominent, unless another is clearly the named person."""
+    references: dict[str, list[Array]] = defaultdict(list)
+    for entry, pixels in known:
+        references[entry.person].append(pixels)
+    for photo, result in zip(photos, loaded, strict=True):
+        if len(result.faces) == 1:
+            references[photo.person].append(result.faces[0].pixels)
+
+    faces, skipped, notices = [], [], []
+    for number, (photo, result) in enumerate(zip(photos, loaded, strict=True), 1):
+        file = result.file or f"<image {number}>"
+        if result.error:
+            reason = f"{result.error} ({photo.origin})" if photo.origin else result.error
+            skipped.append(Skipped(file, reason, unreadable=True))
+        elif not result.faces:
+            skipped.append(Skipped(file, "no face found"))
+        else:
+            options = [face.pixels for face in result.faces]
+            chosen = _likeliest(options, references[photo.person])
+            faces.append((Entry(photo.person, file, result.digest), options[chosen]))
+            if len(options) > 1:
+                which = f"one most like {photo.person}" if chosen else "most prominent one"
+                notices.append(f"{file} has {len(options)} faces; used the {which}.")
+    return faces, Notes(tuple(skipped), tuple(notices))
+
+
+def _likeliest(options: list[Array], references: list[Array]) -> int:
+    if len(options) == 1 or not references:
+        return 0
+    vectors = textures(np.stack(options + references[:_MOST_REFERENCES]))
+    cosines = vectors[: len(options)] @ unit(vectors[len(options) :].mean(axis=0))
+    cosines[0] += _CLEAR_LEAD
+    return int(cosines.argmax())
+
+
+def conflicts(faces: FaceSet) -> tuple[str, ...]:
+    """A notice for each face that is filed under several names."""
+    copies: dict[bytes, list[Entry]] = defaultdict(list)
+    for entry, pixels in faces.items():
+        copies[pixels.tobytes()].append(entry)
+    return tuple(
+        "The same face is filed under different names: "
+        + ", ".join(f"{entry.photo} as {entry.person}" for entry in entries)
+        + ". Remove the wrong one."
+        for entries in copies.values()
+        if len({entry.person for entry in entries}) > 1
+    )
+
+
+def twins(faces: FaceSet) -> Array:
+    """Number the distinct photos 0, 1, ...: a person's copies and mirrors share a number."""
+    firsts = []
+    counts = np.bincount(faces.labels)
+    for end, count in zip(np.cumsum(counts), counts, strict=True):
+        own = faces.pixels[end - count : end, ::4].astype(np.float32)
+        own -= own.mean(axis=(1, 2), keepdims=True)
+        plain, mirrored = (unit(side.reshape(count, -1)) for side in (own, own[..., ::-1]))
+        alike = np.maximum(plain @ plain.T, plain @ mirrored.T) > _TWIN_CORRELATION
+        firsts.append(end - count + (alike | np.eye(count, dtype=bool)).argmax(axis=1))
+    return np.unique(np.concatenate(firsts), return_inverse=True)[1]

@@ -1,0 +1,53 @@
+"""The one path from photos to faces, shared by training, enrolling and identifying."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from eigenfaces.core.errors import PhotoError
+from eigenfaces.core.parallel import Progress, in_batches
+from eigenfaces.core.recipe import Recipe
+from eigenfaces.imaging.files import path_of
+from eigenfaces.imaging.locate import Face, locate
+from eigenfaces.imaging.read import Photo, Picture, read
+
+BATCH = 32
+
+
+class Loaded(NamedTuple):
+    file: str | None
+    faces: list[Face]  # the most prominent first
+    digest: str = ""
+    error: str | None = None
+
+
+def load_batch(photos: Sequence[Photo], recipe: Recipe) -> list[Loaded]:
+    pictures = [try_read(photo) for photo in photos]
+    faces = iter(locate([picture for picture in pictures if isinstance(picture, Picture)], recipe))
+    return [
+        Loaded(path_of(photo), next(faces), _digest(picture))
+        if isinstance(picture, Picture)
+        else Loaded(path_of(photo), [], error=picture)
+        for photo, picture in zip(photos, pictures, strict=True)
+    ]
+
+
+def load_all(
+    photos: Sequence[Photo], recipe: Recipe, progress: Progress | None = None
+) -> Iterator[Loaded]:
+    for batch in in_batches(partial(load_batch, recipe=recipe), photos, BATCH, progress):
+        yield from batch
+
+
+def try_read(photo: Photo) -> Picture | str:
+    """The picture, or why there is none."""
+    try:
+        return read(photo)
+    except PhotoError as error:
+        return str(error)
+
+
+def _digest(picture: Picture) -> str:
+    pixels = picture.gray.tobytes()
+    return f"{zlib.crc32(pixels):08x}{zlib.adler32(pixels):08x}"

@@ -1,0 +1,183 @@
+"""The door: any photo becomes one upright 8-bit gray Pillow image."""
+
+import os
+import struct
+from functools import cache
+from typing import IO, NamedTuple
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.errors import PhotoError, install_hint
+from eigenfaces.core.geometry import Size
+
+Photo = str | os.PathLike[str] | Image.Image | Array
+
+MAX_PIXELS = 250_000_000
+# A face a twentieth of this side still has the 50 pixels that matching needs.
+WORKING_SIDE = 1000
+_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
+# First bytes of each format that we read. Naming the format keeps Pillow from starting
+# Ghostscript for an EPS file, and from importing decoders that are not needed.
+_SIGNATURES = {
+    "JPEG": (b"\xff\xd8\xff",),
+    "PNG": (b"\x89PNG",),
+    "PPM": (b"P1", b"P2", b"P3", b"P4", b"P5", b"P6", b"Pf"),
+    "GIF": (b"GIF87a", b"GIF89a"),
+    "BMP": (b"BM",),
+    "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+}
+_DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+HEAD_BYTES = 32
+
+
+class Picture(NamedTuple):
+    """A gray working copy, and the size of the upright photo that it was reduced from."""
+
+    gray: Image.Image
+    full_size: Size
+
+
+def read(photo: Photo) -> Picture:
+    """Read a path, a Pillow image, or an array shaped (h, w), (h, w, 3) or (h, w, 4)."""
+    try:
+        if isinstance(photo, np.ndarray):
+            return _reduced(_from_array(photo))
+        if isinstance(photo, Image.Image):
+            _check_size(photo.size)
+            return _reduced(_to_gray(ImageOps.exif_transpose(photo)))
+        # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
+        with open(photo, "rb") as file:
+            return _decode(file)
+    except _DECODING_ERRORS as error:
+        cause = getattr(error, "strerror", None) or f"damaged or cut short ({error})"
+        raise PhotoError(cause) from error
+
+
+def format_of(head: bytes) -> str | None:
+    """Pillow's name for the format of a file that starts with these bytes."""
+    if head[4:8] == b"ftyp":
+        if b"avif" in head or b"avis" in head:
+            return "AVIF"
+        return "HEIF" if any(brand in head for brand in _HEIC_BRANDS) else None
+    if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
+        return "WEBP"
+    name = next((name for name, starts in _SIGNATURES.items() if head.startswith(starts)), None)
+    # These two have signatures so short that a text file can start with them.
+    if (name == "PPM" and not head[2:3].isspace()) or (name == "BMP" and b"\0" not in head):
+        return None
+    return name
+
+
+@cache
+def _prepare(name: str) -> None:
+    # Pillow's own limit refuses phone photos. Raising it to ours leaves its guard in place.
+    if Image.MAX_IMAGE_PIXELS is not None:
+        Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+    if name == "HEIF":
+        try:
+            import pillow_heif
+        except ImportError:
+            raise PhotoError(f"HEIC needs an extra: {install_hint('heic')}") from None
+        pillow_heif.register_heif_opener()
+    else:
+        __import__(f"PIL.{'WebP' if name == 'WEBP' else name.title()}ImagePlugin")
+
+
+def _decode(file: IO[bytes]) -> Picture:
+    head = file.read(HEAD_BYTES)
+    name = format_of(head)
+    if name is None:
+        raise PhotoError("not a picture in a supported format" if head else "the file is empty")
+    _prepare(name)
+    file.seek(0)
+    try:
+        # Image.open would first import five decoders; the registry gives just this one.
+        image = Image.OPEN[name][0](file, "")
+    except (IndexError, TypeError) as error:
+        raise ValueError("bad header") from error
+    _check_size(image.size)
+    pixels = image.width * image.height
+    stored = image.size
+    shrink = max(stored) / WORKING_SIDE
+    if shrink >= 2:
+        image.draft("L", (max(1, int(stored[0] / shrink)), max(1, int(stored[1] / shrink))))
+    elif name == "JPEG":
+        image.draft("L", None)
+    drafted = image.size
+    ImageOps.exif_transpose(image, in_place=True)
+    gray = _to_gray(image)
+    if gray.width * gray.height == pixels:
+        return _reduced(gray)
+    return Picture(_reduced(gray).gray, stored if gray.size == drafted else stored[::-1])
+
+
+def _check_size(size: Size) -> None:
+    if not 0 < size[0] * size[1] <= MAX_PIXELS:
+        raise PhotoError(
+            f"{size[0]}x{size[1]} pixels is outside the limit of {MAX_PIXELS // 10**6} "
+            "megapixels; save a smaller copy"
+        )
+
+
+def _reduced(gray: Image.Image) -> Picture:
+    factor = max(gray.size) // WORKING_SIDE
+    return Picture(gray.reduce(factor) if factor > 1 else gray, gray.size)
+
+
+def _to_gray(image: Image.Image) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        values = np.asarray(image)
+        gray = Image.fromarray(_to_8_bits(values))
+        if "transparency" not in image.info:
+            return gray
+        alpha = Image.fromarray(values != image.info["transparency"]).convert("L")
+    elif image.has_transparency_data:
+        gray, alpha = image.convert("RGBA").convert("LA").split()
+    elif image.mode == "LAB":
+        return image.getchannel("L")
+    else:
+        image.load()
+        return image if image.mode == "L" else image.convert("L")
+    return Image.composite(gray, Image.new("L", gray.size, 128), alpha)
+
+
+def _to_8_bits(values: Array) -> Array:
+    """Scale by the smallest usual range that holds the values: 0 to 1, or 8 to 16 bits."""
+    if values.dtype == np.uint8:
+        return values
+    scaled = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+    top = float(scaled.max())
+    # Resampling can push floats a little past their range.
+    ranges = (1, 255, 65535) if values.dtype.kind in "fb" else (255, 1023, 4095, 16383, 65535)
+    slack = 1.5 if values.dtype.kind == "f" else 1
+    scaled *= 255 / next((full for full in ranges if top <= full * slack), top)
+    result: Array = scaled.round().clip(0, 255).astype(np.uint8)
+    return result
+
+
+def _from_array(values: Array) -> Image.Image:
+    if values.ndim == 3 and values.shape[2] == 1:
+        values = values[..., 0]
+    shaped = values.ndim == 2 or (values.ndim == 3 and values.shape[2] <= 4)
+    if not shaped or values.dtype.kind not in "buif":
+        raise PhotoError(
+            f"an array of {values.dtype} shaped {values.shape} is no photo; "
+            "give numbers shaped (height, width) or (height, width, channels)"
+        )
+    _check_size((values.shape[1], values.shape[0]))
+    return _to_gray(Image.fromarray(_to_8_bits(values)))
+
+
+def stretched(gray: Image.Image) -> Image.Image:
+    """Spread a dark or flat picture over the gray range, so that resampling keeps its detail."""
+    low, high = extremes(gray)
+    if high - low >= 128 or high == low:
+        return gray
+    return gray.point(((np.arange(256) - low) * 255 // (high - low)).clip(0, 255).tolist())
+
+
+def extremes(gray: Image.Image) -> tuple[int, int]:
+    values = np.asarray(gray)
+    return int(values.min()), int(values.max())

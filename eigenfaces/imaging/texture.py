@@ -1,0 +1,98 @@
+"""Texture vectors: what the default method compares in place of raw pixels.
+
+Each small patch of a face is projected on the principal components of patches and scored against
+a set of typical patterns. The scores are pooled in a grid of cells. Patterns and cells both come
+in mirror pairs, so a vector splits into the part that a mirror keeps and the part that it negates.
+"""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from eigenfaces.core.arrays import Array, squared_lengths, unit
+from eigenfaces.core.geometry import STANDARD_SIZE
+from eigenfaces.core.shipped import parameters
+from eigenfaces.imaging.blur import blur, pooling
+
+PATCH = 8
+_STRIDE = 2
+_GRID = (9, 6)  # rows and columns of cells
+_CELL_SIGMA = 2.1  # in strides
+_LEAST_COSINE = 0.3  # a patch counts towards the patterns that it is this close to
+# A turned head or a side light changes the asymmetric part most, so it counts for less.
+_ASYMMETRY_WEIGHT = 0.65
+_BATCH = 4  # faces whose pattern scores fit in the processor's cache
+
+
+def textures(faces: Array) -> Array:
+    """Turn faces (n, height, width) into unit vectors (n, 5184), with the prior applied."""
+    return whitened(pooled_patterns(faces), shipped_prior())
+
+
+def whitened(patterns: Array, prior: dict[str, Array]) -> Array:
+    """Subtract the mean, and shrink the directions in which photos of one person differ."""
+    halves = (patterns - prior["mean"]).transpose(1, 0, 2)
+    basis = prior["basis"]
+    halves -= (halves @ basis.transpose(0, 2, 1) * prior["shrink"][:, None]) @ basis
+    halves[1] *= _ASYMMETRY_WEIGHT
+    return unit(np.concatenate(tuple(halves), axis=1))
+
+
+@cache
+def shipped_prior() -> dict[str, Array]:
+    """The basis is stored as 8-bit rows; `shrink` allows for their lengths."""
+    return {name: array.astype(np.float32) for name, array in parameters("prior").arrays.items()}
+
+
+def pooled_patterns(faces: Array) -> Array:
+    """The symmetric and asymmetric halves of each face, shaped (n, 2, 2592)."""
+    planes = even_light(faces)
+    cells = np.concatenate([_pool(planes[i : i + _BATCH]) for i in range(0, len(faces), _BATCH)])
+    np.sqrt(cells, out=cells)
+    half = _GRID[1] // 2
+    left = cells[:, :, :half]
+    right = np.roll(cells[:, :, : half - 1 : -1], cells.shape[-1] // 2, axis=-1)
+    halves = np.stack([left + right, left - right], axis=1)
+    return unit(halves.reshape(len(faces), -1)).reshape(len(faces), 2, -1)
+
+
+def even_light(faces: Array) -> Array:
+    """Remove the lighting: compress, subtract a blur, and divide by the local deviation."""
+    images = faces.astype(np.float32)
+    if images.shape[:0:-1] != STANDARD_SIZE:
+        rows, columns = (
+            pooling(have, want, 0.45 * max(1, have / want))
+            for have, want in zip(images.shape[1:], STANDARD_SIZE[::-1], strict=True)
+        )
+        images = rows @ images @ columns.T
+    images /= images.max(axis=(1, 2), keepdims=True) + 1e-3
+    images = np.exp(0.2 * np.log(images + 0.004))
+    detail = images - blur(images, 1.4)
+    deviation = np.sqrt(blur(detail * detail, 4.0))
+    result: Array = detail / (deviation + (0.7 * deviation.mean((1, 2), keepdims=True) + 1e-6))
+    return result
+
+
+def patches(planes: Array) -> Array:
+    """Overlapping patches, row by row, shaped (n, patches, PATCH * PATCH)."""
+    margin = (PATCH - _STRIDE) // 2
+    padded = np.pad(planes, ((0, 0), (margin, margin), (margin, margin)), mode="reflect")
+    windows = sliding_window_view(padded, (PATCH, PATCH), axis=(1, 2))[:, ::_STRIDE, ::_STRIDE]
+    return windows.reshape(len(planes), -1, PATCH * PATCH)
+
+
+def _pool(planes: Array) -> Array:
+    """Pattern scores summed in cells, shaped (n, rows, columns, patterns)."""
+    shipped = parameters("patterns").arrays
+    count, rows, columns = len(planes), planes.shape[1] // _STRIDE, planes.shape[2] // _STRIDE
+    projected = patches(planes) @ shipped["filters"]
+    projected /= np.sqrt(squared_lengths(projected))[..., None] + 1e-6
+    scores = projected @ shipped["patterns"]
+    scores -= _LEAST_COSINE
+    np.maximum(scores, 0, out=scores)
+    by_row = pooling(rows, _GRID[0], _CELL_SIGMA) @ scores.reshape(count, rows, -1)
+    result: Array = pooling(columns, _GRID[1], _CELL_SIGMA) @ by_row.reshape(
+        count, _GRID[0], columns, -1
+    )
+    return result

@@ -1,0 +1,51 @@
+"""The only faces that shipped parameters are fitted on."""
+
+import csv
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame, Pose
+from eigenfaces.imaging.align import Surroundings, align
+from eigenfaces.imaging.read import read
+
+LFW_SIDE = 250
+LFW_POSE = Pose(125 + 125j, 56)  # LFW centers each photo on a detector's box
+DENSITY = STANDARD_SIZE[0] / STANDARD_FRAME.width
+
+
+class Background:
+    def __init__(self, data: Path) -> None:
+        listing = Path(__file__).parent.parent / "protocols" / "background.csv"
+        with listing.open(encoding="utf-8") as file:
+            rows = list(csv.DictReader(file))
+        self.people = np.unique([row["person"] for row in rows], return_inverse=True)[1]
+        self.photos = [read(data / row["file"]).gray for row in rows]
+
+    @cached_property
+    def with_mirrors(self) -> list[Image.Image]:
+        return self.photos + [ImageOps.mirror(photo) for photo in self.photos]
+
+    @cached_property
+    def poses(self) -> list[Pose]:
+        """Of `with_mirrors`, by the shipped aligner."""
+        faces = [Surroundings(photo, LFW_POSE, DENSITY) for photo in self.with_mirrors]
+        align(faces)
+        return [face.pose for face in faces]
+
+    @cached_property
+    def faces(self) -> Array:
+        """Each photo's aligned face in the standard frame."""
+        return self.cut(STANDARD_FRAME, np.arange(len(self.photos)))
+
+    def cut(self, frame: Frame, indices: Array) -> Array:
+        density = STANDARD_SIZE[0] / frame.width
+        return np.stack(
+            [
+                Surroundings(self.photos[i], self.poses[i], density).cut(frame, STANDARD_SIZE)
+                for i in indices
+            ]
+        )

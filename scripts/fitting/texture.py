@@ -1,0 +1,70 @@
+"""Fit the patch filters, the patterns, and the prior on how photos of one person differ."""
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from eigenfaces.core.arrays import Array, group_means, squared_lengths, unit
+from eigenfaces.core.geometry import Frame
+from eigenfaces.imaging.texture import PATCH, even_light, patches, pooled_patterns
+from fitting.background import Background
+
+FILTERS = 12
+PATTERNS = 96
+PRIOR_DIRECTIONS = 300  # for each half of a texture vector
+
+
+def fit_patterns(background: Background) -> dict[str, Array]:
+    sample = patches(even_light(background.faces[::3]))[:, ::5].reshape(-1, PATCH, PATCH)
+    # With their mirrors among the patches, every component is exactly even or odd.
+    both = np.concatenate([sample, sample[..., ::-1]]).reshape(-1, PATCH * PATCH).astype(float)
+    both -= both.mean(axis=1, keepdims=True)
+    variances, axes = np.linalg.eigh(both.T @ both / len(both))
+    variances, axes = variances[::-1][:FILTERS], axes[:, ::-1][:, :FILTERS]
+    parity = np.sign((axes.reshape(PATCH, PATCH, -1)[:, ::-1].reshape(axes.shape) * axes).sum(0))
+    filters = axes / variances**0.15  # a little whitening
+
+    # Spherical k-means in which a pattern, its negative and their mirrors form one cluster.
+    points = unit(both[: len(sample)] @ filters)
+    count = PATTERNS // 4
+    centers = points[np.random.default_rng(0).choice(len(points), count, replace=False)]
+    for _ in range(30):
+        cosines = points @ np.concatenate([centers, centers * parity]).T
+        cosines *= abs(cosines) == abs(cosines).max(axis=1, keepdims=True)
+        sums = cosines.T @ points
+        centers = unit(sums[:count] + sums[count:] * parity)
+    patterns = np.concatenate([centers, -centers, centers * parity, -centers * parity])
+    return {"filters": filters.astype(np.float32), "patterns": patterns.T.astype(np.float32)}
+
+
+def fit_prior(background: Background) -> dict[str, Array]:
+    return prior_of(background, np.ones(len(background.photos), bool))
+
+
+def prior_of(background: Background, chosen: Array) -> dict[str, Array]:
+    halves = pooled_patterns(background.faces[chosen])
+    people = np.unique(background.people[chosen], return_inverse=True)[1]
+    mean = halves.mean(axis=0)
+    mean[1] = 0
+    symmetric, asymmetric = (halves - mean).transpose(1, 0, 2)
+    # Removing most of each person's mean leaves what varies within a person. What stays of it
+    # damps traits that many people share, and that would make strangers look alike.
+    within = symmetric - 0.7 * group_means(symmetric, people)[people]
+    # All tight crops differ from the mean in the same way, which is no likeness either.
+    rng = np.random.default_rng(0)
+    framings = [
+        pooled_patterns(background.cut(tight_frame(rng), rng.choice(np.flatnonzero(chosen), 200)))
+        for _ in range(40)
+    ]
+    within = np.concatenate([within, 10 * (np.mean(framings, axis=1) - mean)[:, 0]])
+    fits = [randomized_svd(rows, PRIOR_DIRECTIONS, random_state=0) for rows in (within, asymmetric)]
+    deviations, axes = (np.stack([fit[part] for fit in fits]) for part in (1, 2))
+    basis = np.round(axes * 127 / abs(axes).max(axis=2, keepdims=True))
+    shrink = (1 - deviations.min() / deviations) / squared_lengths(basis)
+    return {"mean": mean, "basis": basis.astype(np.int8), "shrink": shrink.astype(np.float32)}
+
+
+def tight_frame(rng: np.random.Generator) -> Frame:
+    """From about the eyebrows to about the chin."""
+    half, middle = rng.uniform(0.5, 0.7), rng.normal(0.1, 0.05)
+    above, below = half * rng.uniform(1, 1.3, 2)
+    return Frame(-half, middle - above, half, middle + below)
