@@ -1,0 +1,3 @@
+from eigenfaces.cli import run
+
+run()

@@ -1,0 +1,150 @@
+"""Hold out parts of a gallery to learn where "unknown" begins, and how well the model will do."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.recipe import Recipe
+from eigenfaces.core.results import Estimate
+from eigenfaces.core.settings import DEFAULT_RATE
+from eigenfaces.core.shipped import parameters
+from eigenfaces.core.space import Signatures
+from eigenfaces.matching.matcher import Comparison, Matcher, fit_matcher
+from eigenfaces.matching.tail import Basis, Calibration, bent_quantiles, fit_tail, shipped_skew
+from eigenfaces.pca.gram import fit_space
+from eigenfaces.pca.standardize import fit_scaler
+
+_FOLDS = 4
+_MOST_PROBES = 500  # a fold
+_PRIOR_PAIRS = 6  # the shipped prior counts as much as this many pairs of people
+_FEWEST_PEOPLE = 5  # for a pixel space to calibrate on held-out people
+_LEAST_PIXEL_SPREAD = 0.08  # of log distances
+
+
+def calibrate(matcher: Matcher, recipe: Recipe, twins: Array) -> Calibration:
+    """`twins` gives copies and mirrors of one photo the same number."""
+    people = int(matcher.labels[-1]) + 1
+    # Evidence does not depend on the classifier, so use the method's own.
+    matcher = matcher._replace(settings=replace(matcher.settings, classifier=None, distance=None))
+    strangers = _stranger_evidence(matcher, people)
+    robust, skew = matcher.settings.method == "robust", shipped_skew()
+    if not robust and people < _FEWEST_PEOPLE:
+        return _from_own_spread(matcher, twins, strangers, people)
+
+    pairs = people * (people - 1) / 2
+    location = spread = 0.0
+    if pairs:
+        # Stop short of the few highest pairs: they may be one person under two names.
+        rarest = min(0.2, max(2 / pairs, 0.05 / people))
+        location, spread = fit_tail(strangers, rarest, skew)
+    basis: Basis = "held-out people"
+    if robust:
+        trust = pairs / (pairs + _PRIOR_PAIRS)
+        prior = parameters("strangers").arrays["cropped" if recipe.crop_size else "aligned"]
+        location = trust * location + (1 - trust) * float(prior[0])
+        spread = math.sqrt(trust * spread**2 + (1 - trust) * float(prior[1]) ** 2)
+        basis = basis if trust >= 0.5 else "shipped prior"
+    else:
+        spread = max(spread, _LEAST_PIXEL_SPREAD)
+    # The estimate of the spread is itself uncertain, the more so the fewer the people.
+    spread *= 1 + 0.6 / math.sqrt(pairs + _PRIOR_PAIRS)
+    return Calibration(location, spread, skew, people, basis)
+
+
+def estimate(matcher: Matcher, calibration: Calibration, twins: Array) -> Estimate | None:
+    """None when nobody has two different photos."""
+    people, right, named = [], [], []
+    for truth, (distances, evidence) in _known_probes(matcher, twins):
+        hits = distances.argmin(axis=1) == truth
+        rates = np.vectorize(calibration.false_match_rate)(evidence[np.arange(len(truth)), truth])
+        people += truth.tolist()
+        right += hits.tolist()
+        named += (hits & (rates <= matcher.settings.false_match_rate)).tolist()
+    if not people:
+        return None
+    groups = np.unique(people, return_inverse=True)[1]
+    shares = (*_share(np.array(right), groups), *_share(np.array(named), groups))
+    return Estimate(len(people), int(groups.max()) + 1, *shares)
+
+
+def _stranger_evidence(matcher: Matcher, people: int) -> Array:
+    """The evidence that the faces of held-out people give for each of the others."""
+    if people == 1:
+        return np.empty(0)
+    folds = people if people <= 2 * _FOLDS else _FOLDS
+    evidence = []
+    for fold in range(folds):
+        out = matcher.labels % folds == fold
+        probes = _thinned(np.flatnonzero(out), matcher.labels)
+        evidence.append(_held_out(matcher, ~out, probes).evidence.ravel())
+    return np.concatenate(evidence)
+
+
+def _known_probes(matcher: Matcher, twins: Array) -> Iterator[tuple[Array, Comparison]]:
+    """Hold out a share of each person's photos in turn, each photo together with its twins."""
+    labels = matcher.labels
+    originals = np.unique(twins, return_index=True)[1]
+    testable = np.bincount(labels[originals])[labels] > 1
+    for fold in range(_FOLDS):
+        out = testable & (twins % _FOLDS == fold)
+        probes = _thinned(originals[out[originals]], labels)
+        if len(probes):
+            yield labels[probes], _held_out(matcher, ~out, probes)
+
+
+def _thinned(faces: Array, labels: Array) -> Array:
+    """At most _MOST_PROBES of these faces, taken from each person in turn."""
+    turn = np.arange(len(faces)) - np.searchsorted(labels[faces], labels[faces])
+    return faces[np.argsort(turn, kind="stable")[:_MOST_PROBES]]
+
+
+def _held_out(matcher: Matcher, kept: Array, probes: Array) -> Comparison:
+    """Refit on the kept faces and compare the probes.
+
+    Turning the axes changes nothing, except for distances that divide by the eigenvalues. Only
+    those need the components fitted again.
+    """
+    settings, eigenvalues = matcher.settings, matcher.eigenvalues
+    gallery, held = matcher.gallery.take(kept), matcher.gallery.take(probes)
+    if (settings.chosen_distance or "").startswith("mahalanobis"):
+        scaler = fit_scaler(gallery.coordinates, "center" if settings.method == "classic" else None)
+        space, gallery = fit_space(gallery.coordinates, scaler)
+        inner, eigenvalues = space.project(held.coordinates), space.eigenvalues
+        held = Signatures(inner.coordinates, np.hypot(inner.residuals, held.residuals))
+    labels = np.unique(matcher.labels[kept], return_inverse=True)[1]
+    return fit_matcher(settings, gallery, labels, eigenvalues).compare(held)
+
+
+def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, people: int) -> Calibration:
+    """Accept only what is as close as the photos of one person, and well closer than the others."""
+    own = [
+        value
+        for truth, comparison in _known_probes(matcher, twins)
+        for value in comparison.evidence[np.arange(len(truth)), truth]
+    ]
+    limits = [np.quantile(own, 0.5 if people == 1 else 0.1)] if own else []
+    if people > 1:
+        limits.append(strangers.max() - math.log(0.8 if own else 0.6))
+    # With one photo and its mirror there is neither: accept half the way to the center.
+    threshold = max(limits, default=-math.log(matcher.gallery.lengths.max() / 2))
+    skew = shipped_skew()
+    edge = bent_quantiles(np.array([DEFAULT_RATE / people]), skew)[0]
+    location = float(threshold - _LEAST_PIXEL_SPREAD * edge)
+    return Calibration(location, _LEAST_PIXEL_SPREAD, skew, people, "spread within each person")
+
+
+def _share(hits: Array, people: Array) -> tuple[float, tuple[float, float]]:
+    """A share with Wilson's 95% interval, widened because one person's photos fail together."""
+    share, counts = float(hits.mean()), np.bincount(people)
+    size = math.sqrt(len(hits) * len(counts))  # as if there were this many independent photos
+    if 0 < share < 1 and len(counts) > 1:
+        surplus = np.bincount(people, hits) - share * counts
+        variance = (surplus**2).sum() / len(hits) ** 2 * len(counts) / (len(counts) - 1)
+        size = min(size, share * (1 - share) / max(variance, 1e-12))
+    pull = 1.96**2 / size
+    middle = (share + pull / 2) / (1 + pull)
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return share, (max(0.0, middle - reach), min(1.0, middle + reach))

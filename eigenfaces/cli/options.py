@@ -1,0 +1,102 @@
+"""Options that several commands share."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from eigenfaces.core.geometry import Size
+from eigenfaces.core.recipe import Detect
+from eigenfaces.core.settings import Classifier, Distance, Method, Names, Scaling
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+PATH = click.Path(readable=False)  # unchecked, so that one bad photo does not stop a batch
+FOLDER = click.Path(file_okay=False, path_type=Path)
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def choice(literal: object) -> click.Choice[str]:
+    return click.Choice(get_args(literal), case_sensitive=False)
+
+
+def model(command: Command) -> Command:
+    return click.option(
+        "--model",
+        "model_path",
+        type=click.Path(path_type=Path, readable=False),
+        envvar="EIGENFACES_MODEL",
+        default="model.eigenfaces",
+        help="The model file.  [default: $EIGENFACES_MODEL, else model.eigenfaces]",
+    )(command)
+
+
+def output_format(*more: str) -> Callable[[Command], Command]:
+    choices = click.Choice(["text", "json", *more])
+    return click.option("--format", "form", type=choices, default="text", help="How to print.")
+
+
+def rate(default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--false-match-rate",
+        type=float,
+        metavar="R",
+        help=f"The share of strangers that may get a name.  [default: {default}]",
+    )
+
+
+def detect(command: Command) -> Command:
+    return click.option(
+        "--detect", type=choice(Detect), help="Look for faces; auto suits crops and whole photos."
+    )(command)
+
+
+def space(command: Command) -> Command:
+    return click.option(
+        "--space",
+        type=click.Choice(["pixel", "texture"]),
+        default="pixel",
+        help="The eigenfaces, or the space that the default method matches in.",
+    )(command)
+
+
+def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> Size | None:
+    if text is None:
+        return None
+    if not (sides := re.fullmatch(r"(\d{1,9})[xX](\d{1,9})", text)):
+        raise click.BadParameter(f"{text!r} is not a size such as 92x112.")
+    return int(sides[1]), int(sides[2])
+
+
+def training(command: Command) -> Command:
+    """The options of `train`. Each is None unless given."""
+    option = click.option
+    for add in reversed(
+        [
+            option(
+                "--method", type=choice(Method), help="classic is the textbook.  [default: robust]"
+            ),
+            option("--components", type=int, metavar="N", help="How many components to keep."),
+            option(
+                "--variance", type=float, metavar="SHARE", help="Keep this share, such as 0.95."
+            ),
+            option("--scaling", type=choice(Scaling), help="[default: standardize]"),
+            option("--distance", type=choice(Distance), help="For nearest and centroid."),
+            option("--drop-first", type=int, metavar="N", help="Match without the first N."),
+            option(
+                "--classifier", type=choice(Classifier), help="[default: fisher; classic: nearest]"
+            ),
+            option("--names", type=choice(Names), help="Where a person's name comes from."),
+            option("--size", metavar="WxH", callback=_size, help="The size that faces are cut to."),
+            detect,
+            rate("0.01"),
+        ]
+    ):
+        command = add(command)
+    return command
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,109 @@
+"""Results to stdout; notices and progress to stderr."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+from PIL import Image
+
+from eigenfaces.core.delimited import guarded
+from eigenfaces.core.errors import OptionError
+from eigenfaces.core.parallel import Progress
+from eigenfaces.core.results import Notes
+from eigenfaces.imaging.files import PHOTO_ENDING
+
+SOME_UNREADABLE = 3
+DIFFERENT_PEOPLE = 4
+_MOST_NOTES = 20
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def line(text: str = "") -> None:
+    sys.stdout.write(_printable(text) + "\n")
+
+
+def notice(text: str) -> None:
+    click.echo(_printable(text), err=True)
+
+
+def notes(found: Notes) -> None:
+    skipped = [f"Skipped {file}: {reason}" for file, reason, _ in found.skipped]
+    for texts in (skipped, found.notices):
+        for text in texts[:_MOST_NOTES]:
+            notice(text)
+        if len(texts) > _MOST_NOTES:
+            notice(f"... and {len(texts) - _MOST_NOTES} more; --format json lists them all.")
+
+
+def notes_fields(found: Notes) -> dict[str, Any]:
+    return {"skipped": [skip._asdict() for skip in found.skipped], "notices": found.notices}
+
+
+def exit_if_unreadable(found: Notes) -> None:
+    if any(skip.unreadable for skip in found.skipped):
+        sys.exit(SOME_UNREADABLE)
+
+
+def document(value: object) -> None:
+    sys.stdout.write(json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+
+
+def json_rows(rows: Iterable[Mapping[str, object]]) -> None:
+    """One array, written as the rows arrive."""
+    separator = "\n  "
+    sys.stdout.write("[")
+    for row in rows:
+        sys.stdout.write(separator + json.dumps(row, ensure_ascii=False))
+        separator = ",\n  "
+    sys.stdout.write("\n]\n")
+
+
+def csv_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Aligned columns: the first to the left, the others to the right."""
+    cells = [list(header), *([str(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for first, *others in cells:
+        line("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip())
+
+
+def save_picture(picture: Image.Image, path: Path) -> None:
+    if not PHOTO_ENDING.search(path.name) or path.suffix.lower() in (".heic", ".heif"):
+        raise OptionError(f"{path} is not a name for a picture; end it in .png")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture.save(path)
+
+
+def count(number: int, one: str, many: str | None = None) -> str:
+    return f"{number} {one if number == 1 else many or one + 's'}"
+
+
+@contextmanager
+def progress(label: str, wanted: bool = True) -> Iterator[Progress | None]:
+    """A bar, on a terminal only."""
+    with ExitStack() as stack:
+        bars: list[Any] = []
+
+        def advance(done: int, total: int) -> None:
+            if not bars:
+                bar = click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
+                bars.append(stack.enter_context(bar))
+            bars[0].update(done - bars[0].pos)
+
+        yield advance if wanted and sys.stderr.isatty() else None
+
+
+def _printable(text: str) -> str:
+    """A name must not be able to break a line or steer the terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)

@@ -1,0 +1,54 @@
+"""The rows of `identify` as text, JSON and CSV."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import fields
+
+from eigenfaces.cli import output
+from eigenfaces.core.geometry import Box
+from eigenfaces.core.results import Match
+
+
+def show_matches(photos: Iterable[list[Match]], form: str) -> None:
+    matches = (match for found in photos for match in found)
+    if form == "json":
+        output.json_rows(
+            vars(match) | {"candidates": [candidate._asdict() for candidate in match.candidates]}
+            for match in matches
+        )
+    elif form == "csv":
+        header = [field.name for field in fields(Match)]
+        output.csv_rows([*header, "confirmed"], map(_cells, matches))
+    else:
+        for found in photos:
+            for match in found:
+                where = f" face {match.face} [{box_text(match.box)}]" if len(found) > 1 else ""
+                output.line(f"{match.file}{where}: {_answer(match)}")
+                for rank, other in enumerate(match.candidates[1:], 2):
+                    output.line(f"  {rank}. {other.person} (distance {other.distance:.2f})")
+
+
+def box_text(box: Box | None) -> str:
+    return " ".join(map(str, box or ()))
+
+
+def exit_on_errors(errors: int, photos: int) -> None:
+    if errors:
+        output.notice(f"Could not read {errors} of {output.count(photos, 'photo')}.")
+        sys.exit(1 if errors == photos else output.SOME_UNREADABLE)
+
+
+def _cells(match: Match) -> list[object]:
+    candidates = "; ".join(f"{other.person} ({other.distance})" for other in match.candidates)
+    return [*(vars(match) | {"box": box_text(match.box), "candidates": candidates}).values(), ""]
+
+
+def _answer(match: Match) -> str:
+    if match.false_match_rate is None:
+        return f"error: {match.error}" if match.error else "no-face"
+    rate = match.false_match_rate
+    chance = "under 0.01%" if rate < 1e-4 else f"{100 * rate:.2g}%" if rate < 0.1 else f"{rate:.0%}"
+    detail = f"distance {match.distance:.2f}, false match rate {chance}"
+    if match.status == "match":
+        return f"{match.person} ({detail})"
+    return f"unknown (nearest is {match.candidate}, {detail})"

@@ -1,0 +1,73 @@
+"""What `train` and `info` say about a model."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from eigenfaces import store
+from eigenfaces.cli import output
+from eigenfaces.core.container import VERSION
+from eigenfaces.core.space import FaceSpace
+from eigenfaces.model import Model
+
+
+def open_model(path: Path) -> Model:
+    model = store.load(path)
+    output.notes(model.notes)
+    return model
+
+
+def fields(model: Model, path: Path) -> dict[str, Any]:
+    settings, texture = model.settings, model.texture_space
+    return {
+        "model": str(path),
+        "format": VERSION,
+        "people": model.people,
+        "photos": len(model.faces),
+        "enrolled": sum(entry.enrolled for entry in model.faces.entries),
+        **asdict(settings),
+        "classifier": settings.chosen_classifier,
+        "distance": settings.chosen_distance,
+        "size": model.recipe.size,
+        "aligned": model.recipe.crop_size is None,
+        "space": settings.space,
+        **_space_fields(model.pixel_space),
+        "texture": texture and _space_fields(texture),
+        "calibration": model.calibration.basis,
+        "estimate": model.estimate and model.estimate._asdict(),
+    }
+
+
+def show(model: Model) -> None:
+    settings, (width, height) = model.settings, model.recipe.size
+    people = output.count(len(model.people), "person", "people")
+    framing = "aligned" if model.recipe.crop_size is None else "kept in their own framing"
+    output.line(
+        f"{people}, {output.count(len(model.faces), 'photo')}; faces {framing}, {width}x{height}"
+    )
+    for name, space in (("Pixel", model.pixel_space), ("Texture", model.texture_space)):
+        if space is not None:
+            kept = output.count(len(space.eigenvalues), "component")
+            role = "; does the matching" if name.lower() == settings.space else ""
+            output.line(f"{name} space: {kept}, {space.shares.sum():.1%} of the variance{role}")
+    if (expected := model.estimate) is None:
+        output.line("No estimate for new photos: that needs two different photos of one person.")
+        return
+    output.line(f"Expected on new photos like these (from {expected.photos} held out; 95% ranges):")
+    output.line(f"  right person nearest  {_share(expected.rank1, expected.rank1_interval)}")
+    output.line(
+        f"  and named             {_share(expected.matched, expected.matched_interval)}, "
+        f"while naming at most about {100 * settings.false_match_rate:g}% of strangers"
+    )
+
+
+def _space_fields(space: FaceSpace) -> dict[str, Any]:
+    return {
+        "components": len(space.eigenvalues),
+        "variance": float(space.shares.sum()),
+        "eigenvalues": space.eigenvalues.tolist(),
+    }
+
+
+def _share(value: float, interval: tuple[float, float]) -> str:
+    return f"{value:4.0%} ({interval[0]:.0%} to {interval[1]:.0%})"

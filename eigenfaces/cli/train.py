@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eigenfaces import store
+from eigenfaces.cli import options, output, summary
+from eigenfaces.trainer import train
+
+
+@click.command("train")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.PATH)
+@options.training
+@click.option("--force", is_flag=True, help="Replace the model file, whatever it holds.")
+@options.model
+@options.output_format()
+def command(
+    sources: tuple[str, ...], force: bool, model_path: Path, form: str, **settings: Any
+) -> None:
+    """Build a model from labeled photos.
+
+    A SOURCE is a folder with one folder of photos a person, a folder of files named like
+    alice_01.jpg, or a list file with lines of path;label.
+
+    \b
+      eigenfaces train ./faces
+      eigenfaces train ./faces --method classic --components 50
+    """
+    if not force:
+        store.check_is_model(model_path)
+    with output.progress("Reading photos") as progress:
+        model = train(sources, progress=progress, **options.given(settings))
+    notes = model.notes.joined(store.save(model, model_path, force))
+    output.notes(notes)
+    if form == "json":
+        output.document(summary.fields(model, model_path) | output.notes_fields(notes))
+    else:
+        summary.show(model)
+        skipped = f"; skipped {output.count(len(notes.skipped), 'photo')}" if notes.skipped else ""
+        output.line(f"Saved {model_path}{skipped}")
+    output.exit_if_unreadable(notes)

@@ -1,0 +1,27 @@
+"""Fisher's discriminant with a ridge: one direction a person, compared by cosine."""
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array, group_means, unit
+from eigenfaces.core.space import Signatures
+
+_RIDGE = 0.4  # times the mean squared length of a face
+
+
+def directions(gallery: Signatures, labels: Array) -> Array:
+    """Unit rows (people, components): each person's mean, times the inverse of the scatter.
+
+    The scatter holds what varies within a person, and each person's mean once. So a direction
+    avoids both the ways in which photos differ and what other people look like.
+    """
+    means = group_means(gallery.coordinates, labels)
+    within = gallery.coordinates - means[labels]
+    scatter = within.T @ within + means.T @ means
+    scatter[np.diag_indices_from(scatter)] += _RIDGE * np.mean(gallery.lengths**2) + 1e-12
+    return unit(np.linalg.solve(scatter, means.T).T)
+
+
+def cosines(probes: Signatures, people: Array) -> Array:
+    """Shaped (probes, people). The residual counts, or any face would fit a small space well."""
+    result: Array = probes.coordinates @ people.T / np.maximum(probes.lengths, 1e-12)[:, None]
+    return result

@@ -1,0 +1,1 @@
+"""Principal components of a data matrix with one observation a row."""

@@ -1,0 +1,50 @@
+"""Exact principal components, from the smaller of the Gram and covariance matrices."""
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array, squared_lengths
+from eigenfaces.core.space import FaceSpace, Scaler, Signatures, outside
+
+# An eigenvalue below this share of the largest is rounding error, for float32 and float64.
+_NULL_SHARE = {4: 1e-6, 8: 1e-12}
+
+
+def fit_space(
+    rows: Array, scaler: Scaler, count: int | None = None, variance: float | None = None
+) -> tuple[FaceSpace, Signatures]:
+    """Decompose rows (n, variables). Returns the space and the rows' own signatures.
+
+    It keeps at most `count` components, and no more than reach the share `variance`.
+    """
+    scaled = scaler.apply(rows)
+    wide = len(scaled) <= scaled.shape[1]
+    product = scaled @ scaled.T if wide else scaled.T @ scaled
+    values, vectors = np.linalg.eigh(product)
+    values, vectors = values[::-1].astype(np.float64), vectors[:, ::-1]
+    total = float(np.trace(product, dtype=np.float64))
+
+    kept = int((values > _NULL_SHARE[scaled.itemsize] * max(values[0], 0)).sum())
+    if variance is not None and variance < 1:
+        kept = min(kept, int(np.searchsorted(np.cumsum(values[:kept]), variance * total)) + 1)
+    kept = min(kept, count or kept)
+    values, vectors = values[:kept], np.ascontiguousarray(vectors[:, :kept])
+
+    if wide:
+        # For a Gram eigenvector v with eigenvalue s^2, X'v / s is a unit covariance eigenvector.
+        lengths = np.sqrt(values).astype(scaled.dtype)
+        components, coordinates = (vectors / lengths).T @ scaled, vectors * lengths
+    else:
+        components, coordinates = np.ascontiguousarray(vectors.T), scaled @ vectors
+    signs = _signs(components)
+    components *= signs[:, None]
+    coordinates *= signs
+    divisor = max(len(rows) - 1, 1)
+    space = FaceSpace(scaler, components, values / divisor, total / divisor)
+    return space, Signatures(coordinates, outside(squared_lengths(scaled), coordinates))
+
+
+def _signs(components: Array) -> Array:
+    """Make each component's largest entry positive, as scikit-learn does."""
+    largest = abs(components).argmax(axis=1)
+    result: Array = np.sign(components[np.arange(len(components)), largest])
+    return result
