@@ -11,7 +11,9 @@ def run() -> None:
     # Imports make many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(100_000)
     from eigenfaces.cli.main import main
+    from eigenfaces.core import parallel
 
+    parallel.may_fork = True
     try:
         main(prog_name="eigenfaces")
     finally:

@@ -1,21 +1,33 @@
-"""Work on batches in threads. Decoding, warping, the cascade and BLAS all release the GIL."""
+"""Work on batches on all cores.
+
+Threads serve everywhere: decoding, warping, the cascade and BLAS release the GIL. But small crops
+spend most of their time handing the GIL over, so the command forks where that is safe.
+"""
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
 from typing import TypeVar
+
+import numpy as np
+
+from eigenfaces.core.forking import forked_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]  # called with how many are done, and of how many
 
-_MOST_THREADS = 8  # past this, the threads mostly wait for the GIL
+_MOST_WORKERS = 8
+_FEWEST_TO_FORK = 16
+may_fork = False  # only the owner of the process can know; the command sets it
 
 
-def thread_count() -> int:
+def worker_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return min(cores or 1, _MOST_WORKERS)
 
 
 def blas_threads(count: int) -> AbstractContextManager[object]:
@@ -38,21 +50,32 @@ def in_batches(
     if len(items) <= 1:
         yield from [work(items)] if items else []
         return
-    from concurrent.futures import Future, ThreadPoolExecutor
+    # Freeing one large block tells glibc's malloc to keep freed memory for reuse. Otherwise each
+    # batch's arrays go back to the system, and a tenth of the time goes into page faults.
+    np.empty(30_000_000, np.uint8)
+    workers = worker_count()
+    size = min(largest, -(-len(items) // (4 * workers)))
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    fork = may_fork and sys.platform == "linux" and workers > 1 and len(items) >= _FEWEST_TO_FORK
+    with blas_threads(1):
+        results = (forked_map if fork else _threaded_map)(work, batches, workers)
+        for number, result in enumerate(results, 1):
+            yield result
+            if progress:
+                progress(min(number * size, len(items)), len(items))
 
-    threads = thread_count()
-    size = max(1, min(largest, len(items) // (6 * threads)))
-    starts = deque(range(0, len(items), size))
-    running: deque[tuple[int, Future[Result]]] = deque()
-    with blas_threads(1), ThreadPoolExecutor(threads) as pool:
-        try:
-            while starts or running:
-                while starts and len(running) < 3 * threads:
-                    start = starts.popleft()
-                    running.append((start + size, pool.submit(work, items[start : start + size])))
-                done, future = running.popleft()
-                yield future.result()
-                if progress:
-                    progress(min(done, len(items)), len(items))
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+def _threaded_map(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Iterator[Result]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(workers)
+    try:
+        futures = (pool.submit(work, item) for item in items)
+        running = deque(islice(futures, 3 * workers))
+        while running:
+            running.extend(islice(futures, 1))
+            yield running.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

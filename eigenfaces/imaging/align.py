@@ -1,6 +1,6 @@
 """Align faces without landmarks: each stage regresses the remaining shift, scale and tilt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from PIL import Image
@@ -11,7 +11,8 @@ from eigenfaces.core.shipped import parameters
 from eigenfaces.imaging.gradients import THUMBNAIL, affine, describe
 
 STAGE_REACHES = (1.15, 0.95, 0.9)  # half the side of what each stage sees, in face units
-_MARGIN = 1.9  # face units kept around the first guess
+_AFFINE, _BILINEAR = Image.Transform.AFFINE, Image.Resampling.BILINEAR
+_MARGIN = 1.7  # face units kept around the first guess
 _THUMBNAIL_DENSITY = 22  # pixels a face unit
 
 
@@ -21,8 +22,7 @@ def warp(image: Image.Image, pose: Pose, frame: Frame, size: Size) -> Array:
     down = pose.unit * 1j * frame.height / size[1]
     corner = pose.center + pose.unit * complex(frame.left, frame.top)
     matrix = (across.real, down.real, corner.real, across.imag, down.imag, corner.imag)
-    warped = image.transform(size, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
-    return np.frombuffer(warped.tobytes(), np.uint8).reshape(size[1], size[0])
+    return np.asarray(image.transform(size, _AFFINE, matrix, _BILINEAR))
 
 
 class View:
@@ -82,10 +82,11 @@ def descriptors(faces: Sequence[View], reach: float) -> Array:
     return describe(thumbnails)
 
 
-def align(faces: Sequence[View]) -> Array:
+def align(faces: Sequence[View], stages: Iterable[int] = (0, 1, 2)) -> Array:
     """Move each face's pose into place. Returns the descriptors that the last stage saw."""
-    for reach, weights in zip(STAGE_REACHES, parameters("aligner").arrays["stages"], strict=True):
-        seen = descriptors(faces, reach)
-        for face, step in zip(faces, affine(seen, weights).tolist(), strict=True):
+    for stage in stages:
+        seen = descriptors(faces, STAGE_REACHES[stage])
+        steps = affine(seen, parameters("aligner").arrays["stages"][stage])
+        for face, step in zip(faces, steps.tolist(), strict=True):
             face.pose = face.pose.moved(step)
     return seen

@@ -5,6 +5,7 @@ import io
 import math
 import threading
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from eigenfaces.imaging.checks import face_odds
 _CASCADE_FILE = "lbpcascade_frontalface_opencv.xml"
 # The last 9 of its 20 stages reject many tilted and turned faces. The face check does their job.
 _STAGES = 11
-_HOPELESS = -4.0  # log odds
+_SCREENING = (((0, 1), -10.0), ((2,), -4.0))  # stages of the aligner, and the log odds to go on
 _WINDOW = 24  # the cascade's smallest window, in pixels
 _GROWTH = 1.2  # from one window size to the next
 _BORDER = 4  # pixels added around the copy, for faces that touch the edge
@@ -74,14 +75,14 @@ def guesses(gray: Image.Image, search: Search, screen: bool = True) -> list[Pose
         min_neighbor_number=1,
         intersection_score_threshold=0.8,
     )
-    if not boxes:
-        return []
     copy = Image.fromarray(pixels)
     views = [View(copy, _pose(box)) for box in boxes]
-    odds = face_odds(align(views)) if screen else np.zeros(len(views))
+    for stages, hopeless in _SCREENING if screen else ():
+        if views:
+            views = list(compress(views, face_odds(align(views, stages)) > hopeless))
     turn = cmath.rect(1 / scale, math.radians(search.tilt))
     origin = complex(*copy.size) / 2 - complex(*gray.size) / 2 / turn
-    return [views[index].pose.rescaled(turn, origin) for index in np.flatnonzero(odds > _HOPELESS)]
+    return [view.pose.rescaled(turn, origin) for view in views]
 
 
 def _pose(box: dict[str, int]) -> Pose:

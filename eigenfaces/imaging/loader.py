@@ -12,7 +12,7 @@ from eigenfaces.imaging.files import path_of
 from eigenfaces.imaging.locate import Face, locate
 from eigenfaces.imaging.read import Photo, Picture, read
 
-BATCH = 32
+BATCH = 50
 
 
 class Loaded(NamedTuple):

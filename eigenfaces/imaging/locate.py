@@ -22,7 +22,7 @@ _CERTAIN_CROP = 4.0
 _FACE = 1.0
 _CERTAIN_FACE = 3.0
 
-_FILLS = 0.6  # a face at least this share of the filling size makes its picture a crop
+_FILLS = 0.66  # a face at least this share of the filling size makes its picture a crop
 _SMALLEST_SIDE = 16
 _LARGE_PHOTO = 2_000_000  # pixels
 _STEEPEST_TILT = math.radians(40)
@@ -89,18 +89,24 @@ def find_crops(grays: Sequence[Image.Image], recipe: Recipe) -> list[Crop]:
             crops[index] = True
         else:
             doubtful[index] = look
-    checked = _checked([Surroundings(grays[i], doubtful[i].pose, recipe.density) for i in doubtful])
+    guessed = [Surroundings(grays[i], look.pose, recipe.density) for i, look in doubtful.items()]
+    checked = _checked(guessed, stages=(1, 2))  # the glance stands in for the first stage
     for (index, look), (around, odds) in zip(doubtful.items(), checked, strict=True):
+        if odds < _CERTAIN_FACE:  # two stages can stop short of a turned face
+            odds = _checked([around])[0].odds
         size = grays[index].size
-        fills = abs(around.pose.unit) > _FILLS * abs(filling_pose(size).unit)
-        is_face = odds + look.crop_odds > 0 and (odds > 0 or look.crop_odds > _CERTAIN_CROP)
-        if trusted or (is_face and (fills or size == recipe.crop_size)):
+        if size == recipe.crop_size:  # a good sign in itself, which lets very dark crops through
+            is_crop = odds + look.crop_odds > -1 or look.crop_odds > _CERTAIN_FACE
+        else:
+            fills = abs(around.pose.unit) > _FILLS * abs(filling_pose(size).unit)
+            is_crop = fills and odds + look.crop_odds > 0 and max(odds, look.crop_odds - 4) > 0
+        if trusted or is_crop:
             crops[index] = around
     return crops
 
 
 def _crop_shaped(size: Size) -> bool:
-    return min(size) >= _SMALLEST_SIDE and max(size) <= 1.8 * min(size)
+    return min(size) >= _SMALLEST_SIDE and 0.55 <= size[0] / size[1] <= 1.35
 
 
 def _keeps_framing(size: Size, recipe: Recipe) -> bool:
@@ -115,8 +121,10 @@ def _resized(gray: Image.Image, size: Size) -> Array:
     return np.asarray(gray if gray.size == size else gray.resize(size, Image.Resampling.BILINEAR))
 
 
-def _checked(faces: Sequence[Surroundings]) -> list[Aligned]:
-    return list(map(Aligned, faces, face_odds(align(faces)).tolist())) if faces else []
+def _checked(faces: Sequence[Surroundings], stages: Sequence[int] = (0, 1, 2)) -> list[Aligned]:
+    if not faces:
+        return []
+    return list(map(Aligned, faces, face_odds(align(faces, stages)).tolist()))
 
 
 def _search(gray: Image.Image, picture: Picture, recipe: Recipe) -> list[Surroundings]:
@@ -132,9 +140,8 @@ def _search(gray: Image.Image, picture: Picture, recipe: Recipe) -> list[Surroun
         if not any(_overlap(around.pose, other.pose) for other in kept):
             kept.append(around)
     # Once more from close by, which the regression does more precisely.
-    kept = [
-        face.around for face in _checked([Surroundings(gray, k.pose, recipe.density) for k in kept])
-    ]
+    kept = [Surroundings(gray, around.pose, recipe.density) for around in kept]
+    _checked(kept, stages=(1, 2, 2))
     return sorted(kept, key=lambda around: -_prominence(around.pose, gray.size))
 
 

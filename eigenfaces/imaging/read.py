@@ -28,6 +28,7 @@ _SIGNATURES = {
     "BMP": (b"BM",),
     "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
 }
+_WITHOUT_EXIF = ("PPM", "GIF", "BMP")
 _DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
 HEAD_BYTES = 32
 
@@ -106,7 +107,8 @@ def _decode(file: IO[bytes]) -> Picture:
     elif name == "JPEG":
         image.draft("L", None)
     drafted = image.size
-    ImageOps.exif_transpose(image, in_place=True)
+    if name not in _WITHOUT_EXIF:
+        ImageOps.exif_transpose(image, in_place=True)
     gray = _to_gray(image)
     if gray.width * gray.height == pixels:
         return _reduced(gray)

@@ -49,7 +49,7 @@ def pooled_patterns(faces: Array) -> Array:
     """The symmetric and asymmetric halves of each face, shaped (n, 2, 2592)."""
     planes = even_light(faces)
     cells = np.concatenate([_pool(planes[i : i + _BATCH]) for i in range(0, len(faces), _BATCH)])
-    np.sqrt(cells, out=cells)
+    cells = np.sqrt(np.maximum(cells - np.float32(_LEAST_COSINE), 0))
     half = _GRID[1] // 2
     left = cells[:, :, :half]
     right = np.roll(cells[:, :, : half - 1 : -1], cells.shape[-1] // 2, axis=-1)
@@ -82,15 +82,21 @@ def patches(planes: Array) -> Array:
     return windows.reshape(len(planes), -1, PATCH * PATCH)
 
 
+@cache
+def _floor(shape: tuple[int, ...]) -> Array:
+    """numpy's maximum is vectorized for two arrays, but not for an array and a number."""
+    return np.full(shape, _LEAST_COSINE, np.float32)
+
+
 def _pool(planes: Array) -> Array:
     """Pattern scores summed in cells, shaped (n, rows, columns, patterns)."""
     shipped = parameters("patterns").arrays
     count, rows, columns = len(planes), planes.shape[1] // _STRIDE, planes.shape[2] // _STRIDE
     projected = patches(planes) @ shipped["filters"]
-    projected /= np.sqrt(squared_lengths(projected))[..., None] + 1e-6
+    projected *= (1 / (np.sqrt(squared_lengths(projected)) + 1e-6))[..., None]
     scores = projected @ shipped["patterns"]
-    scores -= _LEAST_COSINE
-    np.maximum(scores, 0, out=scores)
+    # The threshold is subtracted after pooling, where there are far fewer values.
+    np.maximum(scores, _floor(scores.shape[1:]), out=scores)
     by_row = pooling(rows, _GRID[0], _CELL_SIGMA) @ scores.reshape(count, rows, -1)
     result: Array = pooling(columns, _GRID[1], _CELL_SIGMA) @ by_row.reshape(
         count, _GRID[0], columns, -1

@@ -45,6 +45,4 @@ def fit_space(
 
 def _signs(components: Array) -> Array:
     """Make each component's largest entry positive, as scikit-learn does."""
-    largest = abs(components).argmax(axis=1)
-    result: Array = np.sign(components[np.arange(len(components)), largest])
-    return result
+    return np.where(components.max(axis=1) >= -components.min(axis=1), 1, -1).astype(np.int8)
