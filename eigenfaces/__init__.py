@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from eigenfaces.comparing import cluster, verify
     from eigenfaces.core.errors import (
         EigenfacesError,
         ModelError,
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
         PhotoError,
         SourceError,
     )
-    from eigenfaces.core.results import Match
+    from eigenfaces.core.results import Grouped, Match, Verdict
+    from eigenfaces.editing import enroll, enroll_from, forget
     from eigenfaces.model import Model
     from eigenfaces.store import load
     from eigenfaces.trainer import train
@@ -24,35 +26,41 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "EigenfacesError",
+    "Grouped",
     "Match",
     "Model",
     "ModelError",
     "OptionError",
     "PhotoError",
     "SourceError",
+    "Verdict",
+    "cluster",
+    "enroll",
+    "enroll_from",
+    "forget",
     "load",
     "train",
+    "verify",
 ]
 
 # Imported on first use, so that the command can set up BLAS before numpy loads.
 _HOMES = {
-    "EigenfacesError": "core.errors",
-    "ModelError": "core.errors",
-    "OptionError": "core.errors",
-    "PhotoError": "core.errors",
-    "SourceError": "core.errors",
-    "Match": "core.results",
-    "Model": "model",
-    "load": "store",
-    "train": "trainer",
+    "comparing": ("cluster", "verify"),
+    "core.errors": ("EigenfacesError", "ModelError", "OptionError", "PhotoError", "SourceError"),
+    "core.results": ("Grouped", "Match", "Verdict"),
+    "editing": ("enroll", "enroll_from", "forget"),
+    "model": ("Model",),
+    "store": ("load",),
+    "trainer": ("train",),
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'eigenfaces' has no attribute {name!r}")
-        return getattr(import_module(f"eigenfaces.{_HOMES[name]}"), name)
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"eigenfaces.{home}"), name)
+        raise AttributeError(f"module 'eigenfaces' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -10,18 +10,24 @@ from eigenfaces.core.arrays import Array
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Estimate
 from eigenfaces.core.settings import DEFAULT_RATE
-from eigenfaces.core.shipped import parameters
 from eigenfaces.core.space import Signatures
 from eigenfaces.matching.matcher import Comparison, Matcher, fit_matcher
-from eigenfaces.matching.tail import Basis, Calibration, bent_quantiles, fit_tail, shipped_skew
+from eigenfaces.matching.tail import (
+    PRIOR_PAIRS,
+    Basis,
+    Calibration,
+    bent_quantiles,
+    caution,
+    fit_tail,
+    pair_calibration,
+)
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
 
 _FOLDS = 4
 _MOST_PROBES = 500  # a fold
-_PRIOR_PAIRS = 6  # the shipped prior counts as much as this many pairs of people
 _FEWEST_PEOPLE = 5  # for a pixel space to calibrate on held-out people
-_LEAST_PIXEL_SPREAD = 0.08  # of log distances
+_LEAST_SPREAD = {"robust": 0.015, "classic": 0.08}  # of cosines, and of log distances
 
 
 def calibrate(matcher: Matcher, recipe: Recipe, twins: Array) -> Calibration:
@@ -30,28 +36,22 @@ def calibrate(matcher: Matcher, recipe: Recipe, twins: Array) -> Calibration:
     # Evidence does not depend on the classifier, so use the method's own.
     matcher = matcher._replace(settings=replace(matcher.settings, classifier=None, distance=None))
     strangers = _stranger_evidence(matcher, people)
-    robust, skew = matcher.settings.method == "robust", shipped_skew()
+    robust, prior = matcher.settings.method == "robust", pair_calibration(recipe)
     if not robust and people < _FEWEST_PEOPLE:
-        return _from_own_spread(matcher, twins, strangers, people)
+        return _from_own_spread(matcher, twins, strangers, prior.skew)
 
     pairs = people * (people - 1) / 2
     location = spread = 0.0
     if pairs:
         # Stop short of the few highest pairs: they may be one person under two names.
         rarest = min(0.2, max(2 / pairs, 0.05 / people))
-        location, spread = fit_tail(strangers, rarest, skew)
-    basis: Basis = "held-out people"
-    if robust:
-        trust = pairs / (pairs + _PRIOR_PAIRS)
-        prior = parameters("strangers").arrays["cropped" if recipe.crop_size else "aligned"]
-        location = trust * location + (1 - trust) * float(prior[0])
-        spread = math.sqrt(trust * spread**2 + (1 - trust) * float(prior[1]) ** 2)
-        basis = basis if trust >= 0.5 else "shipped prior"
-    else:
-        spread = max(spread, _LEAST_PIXEL_SPREAD)
-    # The estimate of the spread is itself uncertain, the more so the fewer the people.
-    spread *= 1 + 0.6 / math.sqrt(pairs + _PRIOR_PAIRS)
-    return Calibration(location, spread, skew, people, basis)
+        location, spread = fit_tail(strangers, rarest, prior.skew)
+    trust = pairs / (pairs + PRIOR_PAIRS) if robust else 1
+    location = trust * location + (1 - trust) * prior.location
+    spread = math.sqrt(trust * spread**2 + (1 - trust) * prior.spread**2)
+    spread = max(spread, _LEAST_SPREAD[matcher.settings.method]) * caution(pairs)
+    basis: Basis = "held-out people" if trust >= 0.5 else "shipped prior"
+    return Calibration(location, spread, prior.skew, people, basis)
 
 
 def estimate(matcher: Matcher, calibration: Calibration, twins: Array) -> Estimate | None:
@@ -118,8 +118,9 @@ def _held_out(matcher: Matcher, kept: Array, probes: Array) -> Comparison:
     return fit_matcher(settings, gallery, labels, eigenvalues).compare(held)
 
 
-def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, people: int) -> Calibration:
+def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, skew: float) -> Calibration:
     """Accept only what is as close as the photos of one person, and well closer than the others."""
+    people = int(matcher.labels[-1]) + 1
     own = [
         value
         for truth, comparison in _known_probes(matcher, twins)
@@ -130,10 +131,11 @@ def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, people: i
         limits.append(strangers.max() - math.log(0.8 if own else 0.6))
     # With one photo and its mirror there is neither: accept half the way to the center.
     threshold = max(limits, default=-math.log(matcher.gallery.lengths.max() / 2))
-    skew = shipped_skew()
     edge = bent_quantiles(np.array([DEFAULT_RATE / people]), skew)[0]
-    location = float(threshold - _LEAST_PIXEL_SPREAD * edge)
-    return Calibration(location, _LEAST_PIXEL_SPREAD, skew, people, "spread within each person")
+    location = float(threshold - _LEAST_SPREAD["classic"] * edge)
+    return Calibration(
+        location, _LEAST_SPREAD["classic"], skew, people, "spread within each person"
+    )
 
 
 def _share(hits: Array, people: Array) -> tuple[float, tuple[float, float]]:

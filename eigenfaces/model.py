@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Model:
     estimate: Estimate | None
     notes: Notes = field(default_factory=Notes)
 
-    @property
+    @cached_property
     def people(self) -> dict[str, int]:
         """Each name with its number of photos."""
         return dict(Counter(entry.person for entry in self.faces.entries))
@@ -65,7 +66,7 @@ class Model:
         read gives a row with the status "error".
         """
         answers = self.stream(expand(photos), top, false_match_rate, detect, progress)
-        return [match for _, matches in answers for match in matches]
+        return [match for matches in answers for match in matches]
 
     def stream(
         self,
@@ -74,19 +75,19 @@ class Model:
         false_match_rate: float | None = None,
         detect: Detect | None = None,
         progress: Progress | None = None,
-    ) -> Iterator[tuple[Loaded, list[Match]]]:
-        """Yield each photo's faces and rows as they are ready."""
+    ) -> Iterator[list[Match]]:
+        """Yield each photo's rows as they are ready."""
         rate = self.settings.false_match_rate if false_match_rate is None else false_match_rate
         recipe = self.recipe._replace(detect=detect or self.recipe.detect)
         check_count("top", top, 1)
         check_rate(rate)
         check_choice("detect", recipe.detect, Detect)
 
-        def work(batch: Sequence[Photo]) -> list[tuple[Loaded, list[Match]]]:
+        def work(batch: Sequence[Photo]) -> list[list[Match]]:
             loaded = load_batch(batch, recipe)
             pixels = [face.pixels for photo in loaded for face in photo.faces]
             answers = iter(self.match_faces(np.stack(pixels), top, rate) if pixels else [])
-            return [(photo, _rows(photo, answers)) for photo in loaded]
+            return [_rows(photo, answers) for photo in loaded]
 
         return (answer for batch in in_batches(work, photos, BATCH, progress) for answer in batch)
 
@@ -109,9 +110,7 @@ class Model:
                 distance = round(float(distances[index, person]), 4)
                 candidates.append(Candidate(nearest.person, distance, nearest.photo))
             best = candidates[0]
-            chance = float(
-                f"{self.calibration.false_match_rate(float(evidence[index, order[0]])):.3g}"
-            )
+            chance = self.calibration.false_match_rate(float(evidence[index, order[0]]))
             matches.append(
                 Match(
                     None,

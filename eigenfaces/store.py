@@ -46,8 +46,8 @@ def save(model: Model, path: str | os.PathLike[str], force: bool = False) -> Not
     return notes
 
 
-def update(path: str | os.PathLike[str], change: Callable[[Model], Model]) -> Model:
-    """Load, change and save a model while other writers wait, so that no change is lost."""
+def update(path: str | os.PathLike[str], change: Callable[[Model], Model]) -> tuple[Model, Model]:
+    """Load, change and save a model while other writers wait. Returns it before and after."""
     if not os.path.isfile(path):
         load(path)  # raises, before a lock file is made
     with _turn(path) as target:
@@ -55,7 +55,7 @@ def update(path: str | os.PathLike[str], change: Callable[[Model], Model]) -> Mo
         new = change(old)
         if new.faces is not old.faces:
             _write(new, target)
-    return new
+    return old, new
 
 
 def check_is_model(path: Path) -> None:

@@ -10,16 +10,16 @@ from eigenfaces.calibration import calibrate, estimate
 from eigenfaces.core.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.faces import FaceSet
-from eigenfaces.core.parallel import Progress, in_batches
+from eigenfaces.core.parallel import Progress
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.core.settings import Names, Options, Scaling, Settings
 from eigenfaces.core.space import FaceSpace, Scaler, Signatures
 from eigenfaces.imaging.labeled import LabeledFace, choose_faces, conflicts, twins
-from eigenfaces.imaging.loader import BATCH, load_all
+from eigenfaces.imaging.loader import load_all
 from eigenfaces.imaging.sources import Source, gather
 from eigenfaces.imaging.survey import survey
-from eigenfaces.imaging.texture import textures
+from eigenfaces.imaging.texture import textures_in_batches
 from eigenfaces.matching.matcher import fit_matcher
 from eigenfaces.model import Model
 from eigenfaces.pca.gram import fit_space
@@ -70,7 +70,7 @@ def fit(
     pixel_space, signatures = _space(faces.pixels.reshape(len(faces), -1), "pixel", settings)
     space = pixel_space
     if robust:
-        vectors = np.concatenate(list(in_batches(_textures, faces.items(), BATCH)))
+        vectors = textures_in_batches(list(faces.pixels))
         space, signatures = _space(vectors, "texture", settings)
     if settings.drop_first >= len(space.eigenvalues):
         raise OptionError(
@@ -87,10 +87,6 @@ def fit(
     )
     found = Notes(notices=conflicts(faces) + _notices(model))
     return replace(model, notes=(notes or Notes()).joined(found))
-
-
-def _textures(faces: Sequence[LabeledFace]) -> Array:
-    return textures(np.stack([pixels for _, pixels in faces]))
 
 
 def _space(rows: Array, name: str, settings: Settings) -> tuple[FaceSpace, Signatures]:

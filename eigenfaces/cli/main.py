@@ -10,7 +10,7 @@ import click
 from eigenfaces import __version__
 from eigenfaces.core.errors import EigenfacesError, OptionError
 
-COMMANDS = ("train", "show-components", "identify", "info")
+COMMANDS = ("train", "show-components", "identify", "info", "verify", "enroll", "forget", "cluster")
 
 
 class Commands(click.Group):

@@ -7,9 +7,12 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from eigenfaces.core.errors import EigenfacesError, SourceError
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.settings import Classifier, Distance, Method, Names, Scaling
+from eigenfaces.imaging.files import expand
+from eigenfaces.imaging.read import Photo
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -60,6 +63,30 @@ def space(command: Command) -> Command:
         default="pixel",
         help="The eigenfaces, or the space that the default method matches in.",
     )(command)
+
+
+def sort_into(command: Command) -> Command:
+    return click.option(
+        "--sort-into", type=FOLDER, metavar="FOLDER", help="Copy the photos into a folder a person."
+    )(command)
+
+
+def photos_in(arguments: tuple[str, ...], *outputs: Path | None) -> list[Photo]:
+    """The photos that the arguments name, without those that we wrote into `outputs` before."""
+    photos = expand(arguments, skip=[str(folder) for folder in outputs if folder])
+    if not photos:
+        raise SourceError(f"No photos in {', '.join(arguments)}.")
+    return photos
+
+
+def complete_name(context: click.Context, _argument: click.Parameter, start: str) -> list[str]:
+    from eigenfaces.store import load
+
+    try:
+        people = load(context.params.get("model_path") or "model.eigenfaces").people
+    except EigenfacesError:
+        return []
+    return [person for person in people if person.startswith(start)]
 
 
 def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> Size | None:

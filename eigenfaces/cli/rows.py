@@ -43,12 +43,15 @@ def _cells(match: Match) -> list[object]:
     return [*(vars(match) | {"box": box_text(match.box), "candidates": candidates}).values(), ""]
 
 
-def _answer(match: Match) -> str:
-    if match.false_match_rate is None:
-        return f"error: {match.error}" if match.error else "no-face"
-    rate = match.false_match_rate
+def closeness(distance: float, rate: float) -> str:
     chance = "under 0.01%" if rate < 1e-4 else f"{100 * rate:.2g}%" if rate < 0.1 else f"{rate:.0%}"
-    detail = f"distance {match.distance:.2f}, false match rate {chance}"
+    return f"distance {distance:.2f}, false match rate {chance}"
+
+
+def _answer(match: Match) -> str:
+    if match.distance is None or match.false_match_rate is None:
+        return f"error: {match.error}" if match.error else "no-face"
+    detail = closeness(match.distance, match.false_match_rate)
     if match.status == "match":
         return f"{match.person} ({detail})"
     return f"unknown (nearest is {match.candidate}, {detail})"

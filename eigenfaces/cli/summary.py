@@ -7,6 +7,7 @@ from typing import Any
 from eigenfaces import store
 from eigenfaces.cli import output
 from eigenfaces.core.container import VERSION
+from eigenfaces.core.results import Notes
 from eigenfaces.core.space import FaceSpace
 from eigenfaces.model import Model
 
@@ -59,6 +60,20 @@ def show(model: Model) -> None:
         f"  and named             {_share(expected.matched, expected.matched_interval)}, "
         f"while naming at most about {100 * settings.false_match_rate:g}% of strangers"
     )
+
+
+def show_change(
+    model: Model, path: Path, notes: Notes, form: str, done: list[str], extra: dict[str, Any]
+) -> None:
+    """The end of a command that wrote a model: `done` as text, or `extra` in JSON."""
+    output.notes(notes)
+    if form == "json":
+        output.document(fields(model, path) | extra | output.notes_fields(notes))
+    else:
+        show(model)
+        for text in done:
+            output.line(text)
+    output.exit_if_unreadable(notes)
 
 
 def _space_fields(space: FaceSpace) -> dict[str, Any]:

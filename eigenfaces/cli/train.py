@@ -31,11 +31,5 @@ def command(
     with output.progress("Reading photos") as progress:
         model = train(sources, progress=progress, **options.given(settings))
     notes = model.notes.joined(store.save(model, model_path, force))
-    output.notes(notes)
-    if form == "json":
-        output.document(summary.fields(model, model_path) | output.notes_fields(notes))
-    else:
-        summary.show(model)
-        skipped = f"; skipped {output.count(len(notes.skipped), 'photo')}" if notes.skipped else ""
-        output.line(f"Saved {model_path}{skipped}")
-    output.exit_if_unreadable(notes)
+    skipped = f"; skipped {output.count(len(notes.skipped), 'photo')}" if notes.skipped else ""
+    summary.show_change(model, model_path, notes, form, [f"Saved {model_path}{skipped}"], {})

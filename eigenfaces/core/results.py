@@ -29,6 +29,29 @@ class Match:
     error: str | None = None
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """The answer of `verify`."""
+
+    same: bool
+    distance: float
+    false_match_rate: float
+    boxes: tuple[Box, Box]  # of the faces that were compared
+    faces: tuple[int, int]  # how many each photo has
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """A row of `cluster`: one face, or a photo that gave none."""
+
+    file: str | None
+    face: int | None
+    box: Box | None
+    group: int | None
+    status: Literal["grouped", "alone", "no-face", "error"]
+    error: str | None = None
+
+
 class Estimate(NamedTuple):
     """How training photos fared when they were held out."""
 

@@ -7,8 +7,10 @@ import numpy as np
 
 from eigenfaces.core.arrays import Array, unit
 from eigenfaces.core.faces import Entry, FaceSet
+from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.imaging.loader import Loaded
+from eigenfaces.imaging.locate import Face
 from eigenfaces.imaging.sources import Labeled
 from eigenfaces.imaging.texture import textures
 
@@ -38,6 +40,11 @@ def choose_faces(
             skipped.append(Skipped(file, reason, unreadable=True))
         elif not result.faces:
             skipped.append(Skipped(file, "no face found"))
+        elif photo.face is not None:
+            if face := _pointed_at(result.faces, photo.face):
+                faces.append((Entry(photo.person, file, result.digest), face.pixels))
+            else:
+                skipped.append(Skipped(file, f"no face where {photo.origin} has one"))
         else:
             options = [face.pixels for face in result.faces]
             chosen = _likeliest(options, references[photo.person])
@@ -46,6 +53,21 @@ def choose_faces(
                 which = f"one most like {photo.person}" if chosen else "most prominent one"
                 notices.append(f"{file} has {len(options)} faces; used the {which}.")
     return faces, Notes(tuple(skipped), tuple(notices))
+
+
+def _pointed_at(faces: list[Face], which: Box | int) -> Face | None:
+    if isinstance(which, int):
+        return faces[which - 1] if which <= len(faces) else None
+    nearest = max(faces, key=lambda face: _overlap(face.box, which))
+    return nearest if _overlap(nearest.box, which) > 0.4 else None
+
+
+def _overlap(a: Box, b: Box) -> float:
+    """Intersection over union."""
+    width, height = (
+        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
+    )
+    return width * height / max(1, a[2] * a[3] + b[2] * b[3] - width * height)
 
 
 def _likeliest(options: list[Array], references: list[Array]) -> int:

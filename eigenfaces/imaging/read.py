@@ -2,8 +2,10 @@
 
 import os
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -29,7 +31,18 @@ _SIGNATURES = {
     "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
 }
 _WITHOUT_EXIF = ("PPM", "GIF", "BMP")
-_DECODING_ERRORS = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error)
+_DECODING_ERRORS = (
+    OSError,
+    ValueError,
+    SyntaxError,
+    EOFError,
+    RuntimeError,
+    struct.error,
+    LookupError,
+    TypeError,
+    ArithmeticError,
+    Image.DecompressionBombError,
+)
 HEAD_BYTES = 32
 
 
@@ -42,15 +55,34 @@ class Picture(NamedTuple):
 
 def read(photo: Photo) -> Picture:
     """Read a path, a Pillow image, or an array shaped (h, w), (h, w, 3) or (h, w, 4)."""
+    with _explained():
+        if isinstance(photo, np.ndarray | Image.Image):
+            image = _from_array(photo) if isinstance(photo, np.ndarray) else photo
+            _check_size(image.size)
+            image = ImageOps.exif_transpose(image)
+            full_size = image.size
+        else:
+            image, full_size = _decode(photo, "L")
+        gray = _to_gray(image)
+        factor = max(gray.size) // WORKING_SIDE
+        return Picture(gray.reduce(factor) if factor > 1 else gray, full_size)
+
+
+def read_color(path: str, reduced: bool = False) -> tuple[Image.Image, Size]:
+    """An upright RGB picture for people to look at, without metadata, and its full size."""
+    with _explained():
+        image, full_size = _decode(path, "RGB" if reduced else None)
+        plain = image.mode in ("RGB", "CMYK", "P", "RGBA")
+        color = image.convert("RGBA") if plain else _to_gray(image).convert("RGBA")
+        picture = Image.new("RGB", image.size, "gray")
+        picture.paste(color, mask=color)
+        return picture, full_size
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        if isinstance(photo, np.ndarray):
-            return _reduced(_from_array(photo))
-        if isinstance(photo, Image.Image):
-            _check_size(photo.size)
-            return _reduced(_to_gray(ImageOps.exif_transpose(photo)))
-        # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
-        with open(photo, "rb") as file:
-            return _decode(file)
+        yield
     except _DECODING_ERRORS as error:
         cause = getattr(error, "strerror", None) or f"damaged or cut short ({error})"
         raise PhotoError(cause) from error
@@ -86,33 +118,29 @@ def _prepare(name: str) -> None:
         __import__(f"PIL.{'WebP' if name == 'WEBP' else name.title()}ImagePlugin")
 
 
-def _decode(file: IO[bytes]) -> Picture:
-    head = file.read(HEAD_BYTES)
-    name = format_of(head)
-    if name is None:
-        raise PhotoError("not a picture in a supported format" if head else "the file is empty")
-    _prepare(name)
-    file.seek(0)
-    try:
+def _decode(path: str | os.PathLike[str], draft: str | None) -> tuple[Image.Image, Size]:
+    """The upright image and its full size. With `draft`, a JPEG decodes smaller, in that mode."""
+    # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
+    with open(path, "rb") as file:
+        head = file.read(HEAD_BYTES)
+        name = format_of(head)
+        if name is None:
+            raise PhotoError("not a picture in a supported format" if head else "the file is empty")
+        _prepare(name)
+        file.seek(0)
         # Image.open would first import five decoders; the registry gives just this one.
         image = Image.OPEN[name][0](file, "")
-    except (IndexError, TypeError) as error:
-        raise ValueError("bad header") from error
-    _check_size(image.size)
-    pixels = image.width * image.height
-    stored = image.size
-    shrink = max(stored) / WORKING_SIDE
-    if shrink >= 2:
-        image.draft("L", (max(1, int(stored[0] / shrink)), max(1, int(stored[1] / shrink))))
-    elif name == "JPEG":
-        image.draft("L", None)
-    drafted = image.size
-    if name not in _WITHOUT_EXIF:
-        ImageOps.exif_transpose(image, in_place=True)
-    gray = _to_gray(image)
-    if gray.width * gray.height == pixels:
-        return _reduced(gray)
-    return Picture(_reduced(gray).gray, stored if gray.size == drafted else stored[::-1])
+        _check_size(stored := image.size)
+        if draft and name == "JPEG":
+            shrink = max(1, max(stored) / WORKING_SIDE)
+            image.draft(draft, (max(1, int(stored[0] / shrink)), max(1, int(stored[1] / shrink))))
+        drafted = image.size
+        image.load()
+        if name not in _WITHOUT_EXIF:
+            ImageOps.exif_transpose(image, in_place=True)
+    if drafted == stored:
+        return image, image.size
+    return image, stored if image.size == drafted else stored[::-1]
 
 
 def _check_size(size: Size) -> None:
@@ -121,11 +149,6 @@ def _check_size(size: Size) -> None:
             f"{size[0]}x{size[1]} pixels is outside the limit of {MAX_PIXELS // 10**6} "
             "megapixels; save a smaller copy"
         )
-
-
-def _reduced(gray: Image.Image) -> Picture:
-    factor = max(gray.size) // WORKING_SIDE
-    return Picture(gray.reduce(factor) if factor > 1 else gray, gray.size)
 
 
 def _to_gray(image: Image.Image) -> Image.Image:
@@ -140,7 +163,6 @@ def _to_gray(image: Image.Image) -> Image.Image:
     elif image.mode == "LAB":
         return image.getchannel("L")
     else:
-        image.load()
         return image if image.mode == "L" else image.convert("L")
     return Image.composite(gray, Image.new("L", gray.size, 128), alpha)
 
@@ -163,13 +185,12 @@ def _from_array(values: Array) -> Image.Image:
     if values.ndim == 3 and values.shape[2] == 1:
         values = values[..., 0]
     shaped = values.ndim == 2 or (values.ndim == 3 and values.shape[2] <= 4)
-    if not shaped or values.dtype.kind not in "buif":
+    if not shaped or not values.size or values.dtype.kind not in "buif":
         raise PhotoError(
             f"an array of {values.dtype} shaped {values.shape} is no photo; "
             "give numbers shaped (height, width) or (height, width, channels)"
         )
-    _check_size((values.shape[1], values.shape[0]))
-    return _to_gray(Image.fromarray(_to_8_bits(values)))
+    return Image.fromarray(_to_8_bits(values))
 
 
 def stretched(gray: Image.Image) -> Image.Image:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from eigenfaces.core.delimited import Row, find_column, read_rows
 from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.core.settings import Names, check_choice
 from eigenfaces.imaging.files import PHOTO_ENDING, expand, is_photo, path_of, walk
@@ -33,6 +34,7 @@ class Labeled(NamedTuple):
     person: str
     photo: Photo
     origin: str = ""  # the line of a list that named it
+    face: Box | int | None = None  # which face, by its box or its number, if that is known
 
 
 def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], Notes]:

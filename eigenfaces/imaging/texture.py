@@ -5,6 +5,7 @@ a set of typical patterns. The scores are pooled in a grid of cells. Patterns an
 in mirror pairs, so a vector splits into the part that a mirror keeps and the part that it negates.
 """
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from eigenfaces.core.arrays import Array, squared_lengths, unit
 from eigenfaces.core.geometry import STANDARD_SIZE
+from eigenfaces.core.parallel import in_batches
 from eigenfaces.core.shipped import parameters
 from eigenfaces.imaging.blur import blur, pooling
 
@@ -28,6 +30,28 @@ _BATCH = 4  # faces whose pattern scores fit in the processor's cache
 def textures(faces: Array) -> Array:
     """Turn faces (n, height, width) into unit vectors (n, 5184), with the prior applied."""
     return whitened(pooled_patterns(faces), shipped_prior())
+
+
+def textures_in_batches(faces: Sequence[Array]) -> Array:
+    """`textures` of many faces, on all cores."""
+    return np.concatenate(list(in_batches(lambda some: textures(np.stack(some)), faces, 50)))
+
+
+def pair_textures(faces: Array) -> tuple[Array, Array]:
+    """Textures, and each face's weight on its cosines when there is no gallery to judge them by.
+
+    Evenly lit frontal faces are alike whoever they belong to, and their symmetry gives them away.
+    """
+    patterns, prior = pooled_patterns(faces), shipped_prior()
+    relative = symmetry(patterns, prior["mean"]) / prior["symmetry"]
+    return whitened(patterns, prior), relative.clip(0.7, 6) ** -0.25
+
+
+def symmetry(patterns: Array, mean: Array) -> Array:
+    """How much more of a face's difference from the mean is symmetric than asymmetric."""
+    energies = squared_lengths(patterns - mean)
+    result: Array = energies[:, 0] / (energies[:, 1] + 1e-12)
+    return result
 
 
 def whitened(patterns: Array, prior: dict[str, Array]) -> Array:

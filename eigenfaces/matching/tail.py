@@ -6,8 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from eigenfaces.core.arrays import Array
+from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.settings import LOWEST_RATE
 from eigenfaces.core.shipped import parameters
+
+PRIOR_PAIRS = 6  # the shipped prior counts as much as this many pairs of people
 
 Basis = Literal["held-out people", "shipped prior", "spread within each person"]
 
@@ -27,11 +30,19 @@ class Calibration(NamedTuple):
         if bent <= 0:
             return 1.0
         one = math.erfc(math.log(bent) / self.skew / math.sqrt(2)) / 2
-        return max(1 - (1 - one) ** self.people, LOWEST_RATE)
+        return float(f"{max(1 - (1 - one) ** self.people, LOWEST_RATE):.3g}")
 
 
-def shipped_skew() -> float:
-    return float(parameters("strangers").arrays["skew"][0])
+def pair_calibration(recipe: Recipe) -> Calibration:
+    """The shipped prior: strangers' texture cosines in photos that were taken alike."""
+    shipped = parameters("strangers").arrays
+    location, spread = shipped["cropped" if recipe.crop_size else "aligned"].tolist()
+    return Calibration(location, spread, float(shipped["skew"][0]), 1, "shipped prior")
+
+
+def caution(pairs: float) -> float:
+    """A factor on a spread that was estimated from this many pairs of people, and so is unsure."""
+    return 1 + 0.6 / math.sqrt(pairs + PRIOR_PAIRS)
 
 
 def bent_quantiles(shares: Array, skew: float) -> Array:

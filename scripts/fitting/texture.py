@@ -5,7 +5,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from eigenfaces.core.arrays import Array, group_means, squared_lengths, unit
 from eigenfaces.core.geometry import Frame
-from eigenfaces.imaging.texture import PATCH, even_light, patches, pooled_patterns
+from eigenfaces.imaging.texture import PATCH, even_light, patches, pooled_patterns, symmetry
 from fitting.background import Background
 
 FILTERS = 12
@@ -60,7 +60,12 @@ def prior_of(background: Background, chosen: Array) -> dict[str, Array]:
     deviations, axes = (np.stack([fit[part] for fit in fits]) for part in (1, 2))
     basis = np.round(axes * 127 / abs(axes).max(axis=2, keepdims=True))
     shrink = (1 - deviations.min() / deviations) / squared_lengths(basis)
-    return {"mean": mean, "basis": basis.astype(np.int8), "shrink": shrink.astype(np.float32)}
+    return {
+        "mean": mean,
+        "basis": basis.astype(np.int8),
+        "shrink": shrink.astype(np.float32),
+        "symmetry": np.median(symmetry(halves, mean), keepdims=True),
+    }
 
 
 def tight_frame(rng: np.random.Generator) -> Frame:

@@ -1,0 +1,57 @@
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from eigenfaces import store
+from eigenfaces.cli import options, output, summary
+from eigenfaces.core.recipe import Detect
+from eigenfaces.editing import enroll, enroll_from
+from eigenfaces.model import Model
+
+
+@click.command("enroll")
+@click.argument("name", required=False, shell_complete=options.complete_name)
+@click.argument("photos", metavar="[PHOTO]...", nargs=-1, type=options.PATH)
+@click.option(
+    "--from",
+    "results",
+    type=options.FILE,
+    metavar="RESULTS.csv",
+    help="The CSV of the review page, or of identify with its confirmed column filled in.",
+)
+@options.detect
+@options.model
+@options.output_format()
+def command(
+    name: str | None,
+    photos: tuple[str, ...],
+    results: Path | None,
+    detect: Detect | None,
+    model_path: Path,
+    form: str,
+) -> None:
+    """Add photos of a new or known person, without the old photos.
+
+    \b
+      eigenfaces enroll "Jane Doe" jane1.jpg jane2.jpg
+      eigenfaces enroll --from review.csv
+    """
+    if (name is not None) if results else not photos:
+        raise click.UsageError("Give a NAME and photos, or --from RESULTS.csv, but not both.")
+
+    def change(model: Model) -> Model:
+        with output.progress("Reading photos") as progress:
+            if results:
+                return enroll_from(model, results, detect=detect, progress=progress)
+            return enroll(model, name or "", photos, detect=detect, progress=progress)
+
+    old, new = store.update(model_path, change)
+    added = Counter(entry.person for entry in set(new.faces.entries) - set(old.faces.entries))
+    done = [
+        f"Enrolled {output.count(number, 'face')} of {person}"
+        + " (new)" * (person not in old.people)
+        for person, number in sorted(added.items())
+    ]
+    extra = {"added": dict(sorted(added.items()))}
+    summary.show_change(new, model_path, new.notes, form, done or ["Nothing changed"], extra)

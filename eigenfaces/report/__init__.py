@@ -1,0 +1,1 @@
+"""Finished results as files: pictures, folders and pages. Nothing here computes a result."""
