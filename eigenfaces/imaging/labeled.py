@@ -9,6 +9,7 @@ from eigenfaces.core.arrays import Array, unit
 from eigenfaces.core.faces import Entry, FaceSet
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Notes, Skipped
+from eigenfaces.imaging.blur import pooling
 from eigenfaces.imaging.loader import Loaded
 from eigenfaces.imaging.locate import Face
 from eigenfaces.imaging.sources import Labeled
@@ -18,7 +19,7 @@ LabeledFace = tuple[Entry, Array]
 
 _CLEAR_LEAD = 0.08  # in cosine, for a face to be preferred to the most prominent one
 _MOST_REFERENCES = 20
-_TWIN_CORRELATION = 0.99
+_TWIN_CORRELATION = 0.98
 
 
 def choose_faces(
@@ -95,10 +96,12 @@ def conflicts(faces: FaceSet) -> tuple[str, ...]:
 
 def twins(faces: FaceSet) -> Array:
     """Number the distinct photos 0, 1, ...: a person's copies and mirrors share a number."""
+    # Blurred, because a copy or a mirror is aligned a fraction of a pixel differently.
+    rows, columns = (pooling(side, 16, side / 32) for side in faces.pixels.shape[1:])
     firsts = []
     counts = np.bincount(faces.labels)
     for end, count in zip(np.cumsum(counts), counts, strict=True):
-        own = faces.pixels[end - count : end, ::4].astype(np.float32)
+        own = rows @ faces.pixels[end - count : end].astype(np.float32) @ columns.T
         own -= own.mean(axis=(1, 2), keepdims=True)
         plain, mirrored = (unit(side.reshape(count, -1)) for side in (own, own[..., ::-1]))
         alike = np.maximum(plain @ plain.T, plain @ mirrored.T) > _TWIN_CORRELATION

@@ -1,0 +1,104 @@
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import PEOPLE, STRANGERS, TRY, face, gallery, photo, put, scene
+
+import eigenfaces
+
+
+@pytest.mark.parametrize("method", ["robust", "classic"])
+def test_enrolling_equals_training(method):
+    grown = eigenfaces.train(gallery(PEOPLE[:4]), method=method)
+    for person, photos in gallery(PEOPLE[4:6]).items():
+        grown = eigenfaces.enroll(grown, person, photos)
+    whole = eigenfaces.train(gallery(PEOPLE[:6]), method=method)
+    assert grown.identify(TRY) == whole.identify(TRY)
+
+
+def test_forgetting_gives_the_model_that_never_saw_them(saved, run):
+    run("forget", "s16")
+    eigenfaces.train(gallery(set(PEOPLE) - {"s16"})).save("never")
+    assert saved.read_bytes() == Path("never").read_bytes()
+
+
+def test_a_forgotten_name_leaves_other_paths_too(saved, run):
+    run("enroll", "Robert", STRANGERS[0])
+    run("enroll", "s5", put("with Robert.png", photo("s5", 9)))
+    run("forget", "Robert")
+    assert b"Robert" not in saved.read_bytes()
+
+
+def test_forget_refuses_and_changes_nothing(saved, run):
+    before = saved.read_bytes()
+    assert "nobody named 'S6'" in run("forget", "s5", "S6", code=1).stderr
+    assert "delete the model" in run("forget", *PEOPLE, code=1).stderr
+    assert saved.read_bytes() == before
+
+
+def test_enrolling_twice_changes_nothing(saved, run):
+    assert "1 face of new (new)" in run("enroll", "new", STRANGERS[0], STRANGERS[0]).stdout
+    before = saved.read_bytes()
+    assert "Nothing changed" in run("enroll", "new", put("renamed.png", STRANGERS[0])).stdout
+    assert saved.read_bytes() == before
+
+
+def test_enroll_says_who_a_face_already_matches(saved, run):
+    assert "already matches s5" in run("enroll", "new", photo("s5", 9)).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments", [[], ["a"], ["a", "b.png", "--from", "c.csv"], [" ", "b.png"]]
+)
+def test_enroll_usage(arguments, saved, run):
+    assert "Error" in run("enroll", *arguments, code=2).stderr
+
+
+def filled_in(run, photos, answers, **dialect):
+    rows = list(csv.reader(io.StringIO(run("identify", *photos, "--format", "csv").stdout)))
+    for row, answer in zip(rows[1:], answers, strict=True):
+        row[-1] = answer
+    with open("results.csv", "w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, **dialect).writerows([["My results"], [], *rows, [""] * 12])
+    return "results.csv"
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+def test_enroll_from_a_spreadsheet(delimiter, saved, run, run_json):
+    photos = [photo("s5", 9), photo("s6", 9), photo("s10", 9), *STRANGERS]
+    answers = ["Yes", "", "no", "Doe, Jane", "'=1+1", "<b>x"]
+    added = run_json("enroll", "--from", filled_in(run, photos, answers, delimiter=delimiter))[
+        "added"
+    ]
+    assert added == {"s5": 1, "Doe, Jane": 1, "=1+1": 1, "<b>x": 1}
+
+
+def test_enroll_from_takes_the_face_of_the_row(saved, run):
+    pair = put("pair.png", scene((face("s5", 9), 400, 300), (face("s6", 9), 130, 200)))
+    run("enroll", "--from", filled_in(run, [pair], ["", "second"]))
+    after = eigenfaces.load(saved)
+    stored = after.faces.pixels[after.faces.labels == after.faces.people.index("second")]
+    assert eigenfaces.verify(np.squeeze(stored), photo("s6", 9)).same
+
+
+def test_a_later_review_overrules_an_earlier_one(saved, run, run_json):
+    run("enroll", "--from", filled_in(run, STRANGERS[:1], ["Tipo"]))
+    people = run_json("enroll", "--from", filled_in(run, STRANGERS[:1], ["Typo"]))["people"]
+    assert set(people) - set(PEOPLE) == {"Typo"}
+
+
+@pytest.mark.parametrize(
+    ("name", "retyped"), [("007", "7"), ("123456789012345678", "1.23457E+17"), ("Ann", "ann")]
+)
+def test_a_name_that_a_spreadsheet_changed_is_refused(name, retyped, saved, run):
+    run("enroll", name, STRANGERS[0])
+    message = run("enroll", "--from", filled_in(run, STRANGERS[1:2], [retyped]), code=1).stderr
+    assert "line 4" in message
+    assert f"'{name}'" in message
+
+
+def test_nothing_confirmed(saved, run):
+    results = filled_in(run, STRANGERS[:1], [""])
+    assert "Nothing is confirmed" in run("enroll", "--from", results, code=1).stderr
