@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     )
     from eigenfaces.core.results import Grouped, Match, Verdict
     from eigenfaces.editing import enroll, enroll_from, forget
+    from eigenfaces.evaluation.pairs import evaluate_pairs
+    from eigenfaces.evaluation.protocols import evaluate
+    from eigenfaces.evaluation.result import Evaluation
+    from eigenfaces.evaluation.splits import Plan
     from eigenfaces.model import Model
     from eigenfaces.store import load
     from eigenfaces.trainer import train
@@ -26,17 +30,21 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "EigenfacesError",
+    "Evaluation",
     "Grouped",
     "Match",
     "Model",
     "ModelError",
     "OptionError",
     "PhotoError",
+    "Plan",
     "SourceError",
     "Verdict",
     "cluster",
     "enroll",
     "enroll_from",
+    "evaluate",
+    "evaluate_pairs",
     "forget",
     "load",
     "train",
@@ -49,6 +57,10 @@ _HOMES = {
     "core.errors": ("EigenfacesError", "ModelError", "OptionError", "PhotoError", "SourceError"),
     "core.results": ("Grouped", "Match", "Verdict"),
     "editing": ("enroll", "enroll_from", "forget"),
+    "evaluation.pairs": ("evaluate_pairs",),
+    "evaluation.protocols": ("evaluate",),
+    "evaluation.result": ("Evaluation",),
+    "evaluation.splits": ("Plan",),
     "model": ("Model",),
     "store": ("load",),
     "trainer": ("train",),

@@ -66,7 +66,10 @@ def estimate(matcher: Matcher, calibration: Calibration, twins: Array) -> Estima
     if not people:
         return None
     groups = np.unique(people, return_inverse=True)[1]
-    shares = (*_share(np.array(right), groups), *_share(np.array(named), groups))
+    shares = (
+        *share_with_interval(np.array(right), groups),
+        *share_with_interval(np.array(named), groups),
+    )
     return Estimate(len(people), int(groups.max()) + 1, *shares)
 
 
@@ -138,7 +141,7 @@ def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, skew: flo
     )
 
 
-def _share(hits: Array, people: Array) -> tuple[float, tuple[float, float]]:
+def share_with_interval(hits: Array, people: Array) -> tuple[float, tuple[float, float]]:
     """A share with Wilson's 95% interval, widened because one person's photos fail together."""
     share, counts = float(hits.mean()), np.bincount(people)
     size = math.sqrt(len(hits) * len(counts))  # as if there were this many independent photos

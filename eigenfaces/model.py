@@ -100,7 +100,8 @@ class Model:
     def match_faces(self, pixels: Array, top: int, rate: float) -> list[Match]:
         """A row for each cut face, still without its file and box."""
         probes = self.project(pixels)
-        distances, evidence = self.matcher.compare(probes)
+        comparison = self.matcher.compare(probes)
+        distances, chances = comparison.distances, comparison.false_match_rates(self.calibration)
         matches = []
         for index, order in enumerate(np.argsort(distances, axis=1, kind="stable")[:, :top]):
             probe = probes.take(slice(index, index + 1))
@@ -110,7 +111,7 @@ class Model:
                 distance = round(float(distances[index, person]), 4)
                 candidates.append(Candidate(nearest.person, distance, nearest.photo))
             best = candidates[0]
-            chance = self.calibration.false_match_rate(float(evidence[index, order[0]]))
+            chance = float(chances[index])
             matches.append(
                 Match(
                     None,

@@ -9,7 +9,7 @@ LAYERS = [
     {"core"},
     {"imaging", "pca", "matching", "stats"},
     {"calibration"},
-    {"model"},
+    {"model", "recognizer"},
     {"schema", "trainer", "comparing", "inspecting"},
     {"store", "editing", "explaining"},
     {"evaluation", "estimator", "distributed"},

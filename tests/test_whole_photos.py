@@ -34,13 +34,12 @@ def test_a_crop_matches_a_gallery_of_whole_photos_and_crops(method):
     assert [mixed.identify(face(person, 1))[0].candidate for person in source] == list(source)
 
 
-def test_tight_crops_keep_their_framing_and_whole_photos_are_cut_to_it():
-    source = {p: [face(p, n).crop((18, 36, 74, 100)) for n in range(1, 9)] for p in PEOPLE[:5]}
-    tight = eigenfaces.train(source)
-    assert tight.recipe.crop_size == (56, 64)
-    assert [tight.identify(scene((face(p, 1), 300, 300)))[0].candidate for p in source] == PEOPLE[
-        :5
-    ]
+def test_tight_crops_keep_their_framing_and_whole_photos_are_cut_to_it(model):
+    middles = model.faces.pixels[:, 12:68, 4:52].reshape(10, 8, 56, 48)
+    tight = eigenfaces.train(dict(zip(PEOPLE, middles, strict=True)))
+    assert tight.recipe.crop_size == (48, 56)
+    scenes = [scene((face(person, 9), 300, 300)) for person in PEOPLE]
+    assert [match.candidate for match in tight.identify(scenes)] == PEOPLE
 
 
 @pytest.mark.parametrize(("zoom", "tilt"), [(1, 0), (1.5, 20), (1.5, -20), (4, 0)])

@@ -10,7 +10,17 @@ import click
 from eigenfaces import __version__
 from eigenfaces.core.errors import EigenfacesError, OptionError
 
-COMMANDS = ("train", "show-components", "identify", "info", "verify", "enroll", "forget", "cluster")
+COMMANDS = (
+    "train",
+    "show-components",
+    "identify",
+    "info",
+    "verify",
+    "enroll",
+    "forget",
+    "cluster",
+    "evaluate",
+)
 
 
 class Commands(click.Group):

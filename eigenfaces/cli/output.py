@@ -1,6 +1,5 @@
 """Results to stdout; notices and progress to stderr."""
 
-import csv
 import json
 import re
 import sys
@@ -12,7 +11,7 @@ from typing import Any
 import click
 from PIL import Image
 
-from eigenfaces.core.delimited import guarded
+from eigenfaces.core.delimited import write_rows
 from eigenfaces.core.errors import OptionError
 from eigenfaces.core.parallel import Progress
 from eigenfaces.core.results import Notes
@@ -65,9 +64,7 @@ def json_rows(rows: Iterable[Mapping[str, object]]) -> None:
 
 
 def csv_rows(header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+    write_rows(sys.stdout, header, rows)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -96,6 +93,9 @@ def progress(label: str, wanted: bool = True) -> Iterator[Progress | None]:
         bars: list[Any] = []
 
         def advance(done: int, total: int) -> None:
+            if bars and bars[0].finished:  # the next phase of the work
+                stack.close()
+                bars.clear()
             if not bars:
                 bar = click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
                 bars.append(stack.enter_context(bar))

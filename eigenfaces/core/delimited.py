@@ -4,8 +4,10 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from eigenfaces.core.errors import SourceError
 
@@ -53,6 +55,29 @@ def find_column(header: Row, names: tuple[str, ...]) -> int | None:
     """The column with the first of these titles that the row has, in any case or spacing."""
     titles = [re.sub(r"[\s_#]", "", cell).casefold() for cell in header.cells]
     return next((titles.index(name) for name in names if name in titles), None)
+
+
+def find_header(
+    rows: list[Row], titles: Sequence[str], required: Sequence[str], path: Path
+) -> tuple[dict[str, int | None], list[Row]]:
+    """The column of each title, and the rows below the header. A title row may come first."""
+    for start, header in enumerate(rows[:20], 1):
+        columns = {title: find_column(header, (title,)) for title in titles}
+        if all(columns[title] is not None for title in required):
+            body = [row for row in rows[start:] if row.cells != header.cells]
+            if long := next((row for row in body if any(row.cells[len(header.cells) :])), None):
+                raise SourceError(
+                    f"{path}, line {long.line}: more cells than columns. Quote text with a comma."
+                )
+            return columns, body
+    raise SourceError(f"{path} needs a header row with the columns {', '.join(required)}.")
+
+
+def write_rows(file: IO[str], header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    csv.writer(file, lineterminator="\n").writerows(
+        [guarded(cell) if isinstance(cell, str) else cell for cell in row]
+        for row in chain([header], rows)
+    )
 
 
 def _split(text: str, delimiter: str) -> list[Row]:

@@ -11,7 +11,8 @@ from eigenfaces.core.recipe import Detect
 Method = Literal["robust", "classic"]
 Scaling = Literal["standardize", "center", "per-image"]
 Distance = Literal["euclidean", "manhattan", "cosine", "mahalanobis", "mahalanobis-cosine"]
-Classifier = Literal["nearest", "centroid", "fisher"]
+Classifier = Literal["nearest", "centroid", "fisher", "svm", "network"]
+Space = Literal["pixel", "texture"]
 Names = Literal["folder", "parent", "file"]
 
 FACE_SIDES = (8, 512)
@@ -80,7 +81,7 @@ class Settings:
             raise OptionError(f"size needs a width and height of {least} to {most}: {self.size}")
 
     @property
-    def space(self) -> Literal["pixel", "texture"]:
+    def space(self) -> Space:
         """The space that does the matching."""
         return "pixel" if self.method == "classic" else "texture"
 
@@ -89,6 +90,11 @@ class Settings:
         if self.classifier is not None:
             return self.classifier
         return "nearest" if self.method == "classic" or self.distance is not None else "fisher"
+
+    @property
+    def is_learned(self) -> bool:
+        """Whether scikit-learn fits the classifier."""
+        return self.classifier in ("svm", "network")
 
     @property
     def chosen_distance(self) -> Distance | None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from eigenfaces.core.delimited import find_column, read_rows
+from eigenfaces.core.delimited import find_header, read_rows
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.geometry import Box
 from eigenfaces.imaging.sources import Labeled, listed_path
@@ -18,25 +18,13 @@ _COLUMNS = ("file", "face", "box", "person", "candidate", "confirmed")
 
 def confirmed_photos(path: Path, people: Collection[str]) -> list[Labeled]:
     """`confirmed` holds a name, or "yes" for the row's person or else its candidate."""
-    rows = read_rows(path)
-    for start, header in enumerate(rows[:20], 1):
-        columns = {title: find_column(header, (title,)) for title in _COLUMNS}
-        if columns["file"] is not None and columns["confirmed"] is not None:
-            rows = rows[start:]
-            break
-    else:
-        raise SourceError(
-            f"{path} has no columns named file and confirmed. "
-            "Give the CSV of 'identify --format csv' or of the review page."
-        )
+    columns, rows = find_header(read_rows(path), _COLUMNS, ("file", "confirmed"), path)
     known = {person.strip(): person for person in people}  # as cells arrive
     photos = []
     for row in rows:
         origin = f"{path}, line {row.line}"
         cells = {title: row.cell(column) for title, column in columns.items()}
-        if any(row.cells[len(header.cells) :]):
-            raise SourceError(f"{origin}: more cells than columns. Quote a name that has a comma.")
-        if row.cells == header.cells or (name := _name(cells, known, origin)) is None:
+        if (name := _name(cells, known, origin)) is None:
             continue
         file = cells["file"]
         if not file:

@@ -22,8 +22,11 @@ class Loaded(NamedTuple):
     error: str | None = None
 
 
-def load_batch(photos: Sequence[Photo], recipe: Recipe) -> list[Loaded]:
-    pictures = [try_read(photo) for photo in photos]
+def load_batch(
+    photos: Sequence[Photo], recipe: Recipe, pictures: Sequence[Picture | str] | None = None
+) -> list[Loaded]:
+    """`pictures` are the results of `try_read`, if the photos were read already."""
+    pictures = pictures or [try_read(photo) for photo in photos]
     faces = iter(locate([picture for picture in pictures if isinstance(picture, Picture)], recipe))
     return [
         Loaded(path_of(photo), next(faces), _digest(picture))
@@ -40,10 +43,10 @@ def load_all(
         yield from batch
 
 
-def try_read(photo: Photo) -> Picture | str:
+def try_read(photo: Photo | Picture) -> Picture | str:
     """The picture, or why there is none."""
     try:
-        return read(photo)
+        return photo if isinstance(photo, Picture) else read(photo)
     except PhotoError as error:
         return str(error)
 

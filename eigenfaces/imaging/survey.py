@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -13,12 +14,20 @@ from eigenfaces.imaging.loader import try_read
 from eigenfaces.imaging.locate import find_crops
 from eigenfaces.imaging.read import Photo, Picture, stretched
 
+Item = TypeVar("Item")
+
 _SAMPLE = 15
 # Crops that show less of the standard frame than this would be mostly padding once aligned.
 _LEAST_COVERAGE = 0.75
 
 
-def survey(photos: Sequence[Photo], settings: Settings) -> Recipe:
+def sampled(photos: Sequence[Item]) -> list[Item]:
+    """The few that a survey looks at, evenly spread."""
+    count = min(_SAMPLE, len(photos))
+    return [photos[index * len(photos) // count] for index in range(count)]
+
+
+def survey(photos: Sequence[Photo | Picture], settings: Settings) -> Recipe:
     """Faces are aligned in the standard frame, unless most photos are crops that must stay as
     they are: all crops for the classic method, and very tight ones for the robust method.
     """
@@ -27,8 +36,7 @@ def survey(photos: Sequence[Photo], settings: Settings) -> Recipe:
     aligned = Recipe(size, _shaped_like(size), None, not classic, settings.detect)
     if settings.detect == "always":
         return aligned
-    count = min(_SAMPLE, len(photos))
-    sample = [try_read(photos[index * len(photos) // count]) for index in range(count)]
+    sample = map(try_read, sampled(photos))
     pictures = [picture for picture in sample if isinstance(picture, Picture)]
     found = find_crops([stretched(picture.gray) for picture in pictures], Recipe())
     crops = [(p, c) for p, c in zip(pictures, found, strict=True) if isinstance(c, Surroundings)]

@@ -12,13 +12,19 @@ from eigenfaces.core.arrays import Array, group_means
 from eigenfaces.core.settings import Settings
 from eigenfaces.core.shipped import parameters
 from eigenfaces.core.space import Signatures
-from eigenfaces.matching import fisher
+from eigenfaces.matching import fisher, learned
 from eigenfaces.matching.distances import euclidean, nearest_per_person, pairwise
+from eigenfaces.matching.tail import Calibration
 
 
 class Comparison(NamedTuple):
     distances: Array  # (probes, people), smaller is closer
     evidence: Array  # (probes, people), larger is closer
+
+    def false_match_rates(self, calibration: Calibration) -> Array:
+        """Of each probe's nearest person."""
+        best = self.evidence[np.arange(len(self.evidence)), self.distances.argmin(axis=1)]
+        return np.array([calibration.false_match_rate(value) for value in best.tolist()])
 
 
 class Matcher(NamedTuple):
@@ -35,6 +41,8 @@ class Matcher(NamedTuple):
             distances = nearest_per_person(self._measure(probes, self._known), self.labels)
         elif settings.chosen_classifier == "centroid":
             distances = self._measure(probes, self.weights["means"])
+        elif settings.is_learned:
+            distances = learned.distances(self.weights, probes.coordinates)
         else:
             distances = 1 - fisher.cosines(probes, self.weights["directions"])
             if settings.method == "robust":
@@ -70,6 +78,8 @@ def fit_matcher(
 ) -> Matcher:
     used = gallery.without_first(settings.drop_first)
     weights = {}
+    if settings.is_learned:
+        weights = learned.fit(settings.chosen_classifier, used.coordinates, labels)
     if settings.chosen_classifier == "centroid":
         weights["means"] = group_means(used.coordinates, labels)
     if settings.method == "robust":
@@ -94,7 +104,7 @@ def spread_of_mean(photos: Array) -> Array:
 def weight_shapes(settings: Settings, people: int, components: int) -> dict[str, tuple[int, ...]]:
     """What `fit_matcher` stores."""
     rows = (people, components - settings.drop_first)
-    shapes: dict[str, tuple[int, ...]] = {}
+    shapes = learned.shapes(settings.chosen_classifier, *rows) if settings.is_learned else {}
     if settings.chosen_classifier == "centroid":
         shapes["means"] = rows
     if settings.method == "robust" or settings.chosen_classifier == "fisher":

@@ -1,0 +1,121 @@
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from eigenfaces.cli import options, output
+from eigenfaces.evaluation.pairs import evaluate_pairs
+from eigenfaces.evaluation.protocols import evaluate
+from eigenfaces.evaluation.rates import FALSE_ACCEPT_RATES
+from eigenfaces.evaluation.splits import Plan
+from eigenfaces.report import evaluation_text as text
+
+
+def _sweep(
+    context: click.Context, _: click.Parameter, given: tuple[str, ...]
+) -> dict[str, list[Any]]:
+    """Read each value as its own option would."""
+    sweep: dict[str, list[Any]] = {}
+    for item in given:
+        name, _equals, values = item.partition("=")
+        option = next(
+            (p for p in context.command.params if f"--{name.replace('_', '-')}" in p.opts), None
+        )
+        if option is None or not values:
+            raise click.BadParameter(f"{item!r} is not like components=10,20,50.")
+        read = [option.process_value(context, value.strip()) for value in values.split(",")]
+        sweep.setdefault(str(option.name), []).extend(read)
+    return sweep
+
+
+@click.command("evaluate")
+@click.argument("source", required=False, type=options.PATH)
+@click.option("--train-per-person", type=int, metavar="K", help="Train on K photos of each person.")
+@click.option("--folds", type=int, metavar="K", help="K-fold cross-validation.")
+@click.option(
+    "--leave-one-out", is_flag=True, default=None, help="Test each photo on all the others."
+)
+@click.option("--strangers", type=float, metavar="SHARE", help="Hold this share of people out.")
+@click.option("--repeats", type=int, metavar="N", help="Draw the splits N times.")
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--probes", type=options.PATH, metavar="SOURCE", help="Train on all, test on these.")
+@click.option(
+    "--splits", type=options.FILE, metavar="FILE.csv", help="Saved splits: split,role,person,file."
+)
+@click.option("--pairs", type=options.FILE, metavar="FILE", help="Pairs in LFW's format.")
+@click.option(
+    "--sweep", multiple=True, callback=_sweep, metavar="OPTION=A,B", help="Compare these values."
+)
+@click.option(
+    "--false-accept-rate",
+    type=float,
+    multiple=True,
+    metavar="R",
+    help="Give the true accepts at R.",
+)
+@click.option(
+    "--output",
+    "folder",
+    type=options.FOLDER,
+    metavar="FOLDER",
+    help="Save tables, figures and a report.",
+)
+@options.training
+@options.output_format()
+def command(
+    source: str | None,
+    pairs: Path | None,
+    sweep: dict[str, list[Any]],
+    false_accept_rate: tuple[float, ...],
+    folder: Path | None,
+    form: str,
+    **others: Any,
+) -> None:
+    """Measure how well faces are recognized, on photos that were not trained on.
+
+    With no option, half of each person's photos train and the rest are tested.
+
+    \b
+      eigenfaces evaluate ./faces
+      eigenfaces evaluate ./faces --folds 5 --strangers 0.25 --output results
+      eigenfaces evaluate ./faces --sweep method=classic,robust --sweep components=20,50
+    """
+    chosen: dict[str, Any] = options.given(others) | {
+        "false_accept_rates": false_accept_rate or FALSE_ACCEPT_RATES
+    }
+    plan = Plan(
+        **{field.name: chosen.pop(field.name) for field in fields(Plan) if field.name in chosen}
+    )
+    if folder:
+        from eigenfaces.report.evaluation import check_folder, write_evaluation
+
+        check_folder(folder)
+    with output.progress("Evaluating") as progress:
+        if pairs:
+            if (
+                sweep
+                or plan != Plan(seed=plan.seed)
+                or chosen.keys() & {"probes", "splits", "names"}
+            ):
+                raise click.UsageError("--pairs has its own folds and names, and takes no sweep.")
+            result = evaluate_pairs(pairs, source, seed=plan.seed, progress=progress, **chosen)
+        elif source is None:
+            raise click.UsageError("Give a SOURCE of labeled photos, or --pairs FILE.")
+        else:
+            result = evaluate(source, plan, sweep=sweep, progress=progress, **chosen)
+    output.notes(result.notes)
+    summary = result.summary
+    if folder:
+        write_evaluation(folder, result)
+        output.notice(f"Saved {folder / 'report.html'}, with its tables and figures")
+    if form == "json":
+        output.document(summary | output.notes_fields(result.notes))
+    else:
+        output.line(f"Protocol: {summary['protocol']}")
+        output.line(text.extent(summary))
+        if summary.get("sweep"):
+            output.table(*text.sweep_table(summary["sweep"]))
+            output.line(f"{text.BEST_MARK}:")
+        output.table(["", "result", "95% interval"], text.headline(summary))
+    output.exit_if_unreadable(result.notes)

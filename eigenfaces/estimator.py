@@ -1,0 +1,173 @@
+"""A transformer and a classifier for scikit-learn. They need the `sklearn` extra.
+
+Both take faces as flat rows (n, pixels) or as a stack (n, height, width). When the shape of a
+face is known, from a stack or from `image_shape`, the default method is the robust one.
+"""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.errors import OptionError, SourceError, install_hint
+from eigenfaces.core.recipe import Recipe
+from eigenfaces.core.settings import DEFAULT_RATE, Classifier, Distance, Method, Scaling, Settings
+from eigenfaces.imaging.loader import load_all
+from eigenfaces.imaging.survey import survey
+from eigenfaces.imaging.texture import textures_in_batches
+from eigenfaces.matching.matcher import Comparison
+from eigenfaces.recognizer import fit_recognizer, space_of
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError(f"The estimators need scikit-learn: {install_hint('sklearn')}.") from error
+
+
+class _FaceEstimator(BaseEstimator):  # type: ignore[misc]
+    method: Method | Literal["auto"]
+    image_shape: tuple[int, int] | None
+
+    def _start(self, X: Any, y: Any, **options: Any) -> tuple[Array, Array]:
+        """Settle the settings and the recipe. Returns the vectors and the checked targets."""
+        X, shape = _flat(X)
+        checked = validate_data(self, X, y, dtype=np.float64)
+        X, y = checked if isinstance(checked, tuple) else (checked, None)
+        self.image_shape_ = shape or self.image_shape
+        automatic: Method = "robust" if self.image_shape_ else "classic"
+        method = automatic if self.method == "auto" else self.method
+        self.settings_ = Settings(method=method, detect="never", **options)
+        self.recipe_ = Recipe()
+        if method == "robust":
+            if not self.image_shape_ or np.prod(self.image_shape_) != X.shape[1]:
+                raise OptionError(
+                    "the robust method needs the image_shape (height, width) of a row"
+                )
+            self.recipe_ = survey(list(X.reshape(-1, *self.image_shape_)), self.settings_)
+        elif len(X) < 2:
+            raise OptionError("the classic method cannot learn from 1 sample")
+        return self._vectors(X), y
+
+    def _checked_vectors(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self._vectors(validate_data(self, _flat(X)[0], dtype=np.float64, reset=False))
+
+    def _vectors(self, X: Array) -> Array:
+        if self.settings_.method == "classic" or not self.image_shape_:
+            return X
+        blank = np.zeros(self.recipe_.size[::-1], np.uint8)
+        loaded = load_all(list(X.reshape(-1, *self.image_shape_)), self.recipe_)
+        return textures_in_batches([p.faces[0].pixels if p.faces else blank for p in loaded])
+
+
+class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[misc]
+    """Faces to signatures. After `fit`, `space_` holds the components and eigenvalues."""
+
+    def __init__(
+        self,
+        components: int | None = None,
+        *,
+        method: Method | Literal["auto"] = "auto",
+        variance: float | None = None,
+        scaling: Scaling = "standardize",
+        image_shape: tuple[int, int] | None = None,
+    ) -> None:
+        self.components = components
+        self.method = method
+        self.variance = variance
+        self.scaling = scaling
+        self.image_shape = image_shape
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        options = {
+            "components": self.components,
+            "variance": self.variance,
+            "scaling": self.scaling,
+        }
+        rows, _ = self._start(X, None, **options)
+        self.space_, _ = space_of(rows, self.settings_.space, self.settings_)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        rows = self._checked_vectors(X)
+        # In float64, so that a row's result does not depend on the rows beside it.
+        result: Array = self.space_.scaler.apply(rows).astype(np.float64) @ self.space_.components.T
+        return result
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        check_is_fitted(self)
+        return np.array([f"component{n + 1}" for n in range(len(self.space_.eigenvalues))], object)
+
+
+class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[misc]
+    """Faces to people. It predicts the nearest person, or `unknown_label` if one is given."""
+
+    def __init__(
+        self,
+        components: int | None = None,
+        *,
+        method: Method | Literal["auto"] = "auto",
+        variance: float | None = None,
+        scaling: Scaling = "standardize",
+        distance: Distance | None = None,
+        drop_first: int = 0,
+        classifier: Classifier | None = None,
+        false_match_rate: float = DEFAULT_RATE,
+        unknown_label: object = None,
+        image_shape: tuple[int, int] | None = None,
+    ) -> None:
+        self.components = components
+        self.method = method
+        self.variance = variance
+        self.scaling = scaling
+        self.distance = distance
+        self.drop_first = drop_first
+        self.classifier = classifier
+        self.false_match_rate = false_match_rate
+        self.unknown_label = unknown_label
+        self.image_shape = image_shape
+
+    def fit(self, X: Any, y: Any) -> Self:
+        options = self.get_params()
+        for own in ("method", "unknown_label", "image_shape"):
+            del options[own]
+        rows, y = self._start(X, y, **options)
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        order = np.argsort(labels, kind="stable")
+        seen: dict[tuple[int, bytes], int] = {}
+        twins = np.array(
+            [seen.setdefault((labels[i], rows[i].tobytes()), len(seen)) for i in order]
+        )
+        try:
+            fitted = fit_recognizer(rows[order], labels[order], twins, self.recipe_, self.settings_)
+        except SourceError as error:
+            raise ValueError(str(error)) from error
+        self.recognizer_ = fitted
+        return self
+
+    def decision_function(self, X: Any) -> Array:
+        """Minus the distance to each person; for two people, the second's lead over the first."""
+        scores = -self._compare(X).distances
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: Any) -> Array:
+        comparison = self._compare(X)
+        nearest: Array = self.classes_[comparison.distances.argmin(axis=1)]
+        if self.unknown_label is None:
+            return nearest
+        named = comparison.false_match_rates(self.recognizer_.calibration) <= self.false_match_rate
+        return np.where(named, nearest, np.asarray(self.unknown_label))
+
+    def _compare(self, X: Any) -> Comparison:
+        rows = self._checked_vectors(X)
+        return self.recognizer_.matcher.compare(self.recognizer_.space.project(rows))
+
+
+def _flat(X: Any) -> tuple[Any, tuple[int, int] | None]:
+    if getattr(X, "ndim", 0) == 3 or (isinstance(X, list) and X and np.ndim(X[0]) == 2):
+        stack = np.asarray(X)
+        return stack.reshape(len(stack), -1), (stack.shape[1], stack.shape[2])
+    return X, None

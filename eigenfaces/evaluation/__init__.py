@@ -1,0 +1,1 @@
+"""Honest accuracy: splits, the runs on them, and the rates that follow."""

@@ -1,0 +1,40 @@
+"""What an evaluation returns."""
+
+import platform
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from eigenfaces import __version__
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.results import Notes
+
+
+class Table(NamedTuple):
+    header: Sequence[str]
+    rows: Callable[[], Iterable[Sequence[object]]]  # made on demand, as scores can be millions
+
+
+class Mistake(NamedTuple):
+    file: str
+    caption: str
+    faces: tuple[Array, Array]  # the probe and what it was taken for, or the two of a pair
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    summary: dict[str, Any]  # as `evaluate --format json` prints it
+    tables: dict[str, Table] = field(repr=False)  # as `evaluate --output` saves them
+    mistakes: list[Mistake] = field(repr=False)  # the most confident first
+    notes: Notes
+
+
+MOST_MISTAKES = 12
+
+
+def versions() -> dict[str, str]:
+    from importlib.metadata import distributions
+
+    wanted = ("numpy", "scipy", "pillow", "scikit-image", "scikit-learn")
+    found = {name: dist.version for name in wanted for dist in distributions(name=name)}
+    return {"eigenfaces": __version__, "python": platform.python_version(), **found}
