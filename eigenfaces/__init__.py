@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from eigenfaces.evaluation.protocols import evaluate
     from eigenfaces.evaluation.result import Evaluation
     from eigenfaces.evaluation.splits import Plan
+    from eigenfaces.explaining.faces import explain
+    from eigenfaces.explaining.table import explain_table
+    from eigenfaces.inspecting import reconstruct, signatures
     from eigenfaces.model import Model
     from eigenfaces.store import load
     from eigenfaces.trainer import train
@@ -45,8 +48,12 @@ __all__ = [
     "enroll_from",
     "evaluate",
     "evaluate_pairs",
+    "explain",
+    "explain_table",
     "forget",
     "load",
+    "reconstruct",
+    "signatures",
     "train",
     "verify",
 ]
@@ -61,6 +68,9 @@ _HOMES = {
     "evaluation.protocols": ("evaluate",),
     "evaluation.result": ("Evaluation",),
     "evaluation.splits": ("Plan",),
+    "explaining.faces": ("explain",),
+    "explaining.table": ("explain_table",),
+    "inspecting": ("reconstruct", "signatures"),
     "model": ("Model",),
     "store": ("load",),
     "trainer": ("train",),

@@ -56,21 +56,26 @@ def calibrate(matcher: Matcher, recipe: Recipe, twins: Array) -> Calibration:
 
 def estimate(matcher: Matcher, calibration: Calibration, twins: Array) -> Estimate | None:
     """None when nobody has two different photos."""
-    people, right, named = [], [], []
-    for truth, (distances, evidence) in _known_probes(matcher, twins):
-        hits = distances.argmin(axis=1) == truth
-        rates = np.vectorize(calibration.false_match_rate)(evidence[np.arange(len(truth)), truth])
-        people += truth.tolist()
-        right += hits.tolist()
-        named += (hits & (rates <= matcher.settings.false_match_rate)).tolist()
-    if not people:
+    faces, right, named = held_out_hits(matcher, calibration, twins)
+    if not len(faces):
         return None
-    groups = np.unique(people, return_inverse=True)[1]
-    shares = (
-        *share_with_interval(np.array(right), groups),
-        *share_with_interval(np.array(named), groups),
-    )
-    return Estimate(len(people), int(groups.max()) + 1, *shares)
+    groups = np.unique(matcher.labels[faces], return_inverse=True)[1]
+    shares = (*share_with_interval(right, groups), *share_with_interval(named, groups))
+    return Estimate(len(faces), int(groups.max()) + 1, *shares)
+
+
+def held_out_hits(
+    matcher: Matcher, calibration: Calibration, twins: Array
+) -> tuple[Array, Array, Array]:
+    """The faces that were held out, which had the right person nearest, and which got the name."""
+    faces, right, named = [], [], []
+    for probes, comparison in _known_probes(matcher, twins):
+        hits = comparison.distances.argmin(axis=1) == matcher.labels[probes]
+        close = comparison.false_match_rates(calibration) <= matcher.settings.false_match_rate
+        faces += probes.tolist()
+        right += hits.tolist()
+        named += (hits & close).tolist()
+    return np.array(faces, int), np.array(right, bool), np.array(named, bool)
 
 
 def _stranger_evidence(matcher: Matcher, people: int) -> Array:
@@ -95,7 +100,7 @@ def _known_probes(matcher: Matcher, twins: Array) -> Iterator[tuple[Array, Compa
         out = testable & (twins % _FOLDS == fold)
         probes = _thinned(originals[out[originals]], labels)
         if len(probes):
-            yield labels[probes], _held_out(matcher, ~out, probes)
+            yield probes, _held_out(matcher, ~out, probes)
 
 
 def _thinned(faces: Array, labels: Array) -> Array:
@@ -126,8 +131,8 @@ def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, skew: flo
     people = int(matcher.labels[-1]) + 1
     own = [
         value
-        for truth, comparison in _known_probes(matcher, twins)
-        for value in comparison.evidence[np.arange(len(truth)), truth]
+        for probes, comparison in _known_probes(matcher, twins)
+        for value in comparison.evidence[np.arange(len(probes)), matcher.labels[probes]]
     ]
     limits = [np.quantile(own, 0.5 if people == 1 else 0.1)] if own else []
     if people > 1:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from eigenfaces.core.errors import PhotoError, SourceError
+from eigenfaces.core.errors import SourceError
 from eigenfaces.core.parallel import Progress
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Grouped, Verdict
@@ -39,12 +39,7 @@ def verify(
     else:
         recipe = survey([a, b], Settings(detect=detect or "auto"))
     photos = load_batch([a, b], recipe)
-    for photo, which in zip(photos, ("first", "second"), strict=True):
-        if not photo.faces:
-            raise PhotoError(
-                f"{photo.file or f'The {which} photo'}: {photo.error or 'no face found'}."
-            )
-    first, second = (photo.faces[0] for photo in photos)
+    first, second = (photo.first_face() for photo in photos)
     vectors, weights = pair_textures(np.stack([first.pixels, second.pixels]))
     cosine = float(vectors[0] @ vectors[1])
     chance = pair_calibration(recipe).false_match_rate(cosine * float(weights.prod()))

@@ -14,7 +14,7 @@ from eigenfaces.core.faces import FaceSet
 from eigenfaces.core.parallel import Progress, in_batches
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Candidate, Estimate, Match, Notes
-from eigenfaces.core.settings import Settings, check_choice, check_count, check_rate
+from eigenfaces.core.settings import Settings, Space, check_choice, check_count, check_rate
 from eigenfaces.core.space import FaceSpace, Signatures
 from eigenfaces.imaging.files import expand
 from eigenfaces.imaging.loader import BATCH, Loaded, load_batch
@@ -91,11 +91,11 @@ class Model:
 
         return (answer for batch in in_batches(work, photos, BATCH, progress) for answer in batch)
 
-    def project(self, pixels: Array) -> Signatures:
-        """Signatures of cut faces (n, height, width) in the space that does the matching."""
-        if self.texture_space is None:
-            return self.pixel_space.project(pixels.reshape(len(pixels), -1))
-        return self.texture_space.project(textures(pixels))
+    def project(self, pixels: Array, space: Space | None = None) -> Signatures:
+        """Signatures of cut faces (n, height, width), by default in the space that matches."""
+        space = space or self.settings.space
+        rows = textures(pixels) if space == "texture" else pixels.reshape(len(pixels), -1)
+        return self.space(space).project(rows)
 
     def match_faces(self, pixels: Array, top: int, rate: float) -> list[Match]:
         """A row for each cut face, still without its file and box."""

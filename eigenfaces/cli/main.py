@@ -20,6 +20,9 @@ COMMANDS = (
     "forget",
     "cluster",
     "evaluate",
+    "reconstruct",
+    "signatures",
+    "explain",
 )
 
 

@@ -1,6 +1,7 @@
 """Results to stdout; notices and progress to stderr."""
 
 import json
+import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
 from PIL import Image
 
 from eigenfaces.core.delimited import write_rows
@@ -49,8 +51,36 @@ def exit_if_unreadable(found: Notes) -> None:
         sys.exit(SOME_UNREADABLE)
 
 
-def document(value: object) -> None:
-    sys.stdout.write(json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+def document(value: Mapping[str, object]) -> None:
+    """One JSON object, with a line for each of its fields."""
+    lines = (
+        f"  {json.dumps(k)}: {json.dumps(_plain(v), ensure_ascii=False)}" for k, v in value.items()
+    )
+    sys.stdout.write("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _plain(value: object) -> object:
+    """Arrays as nested lists, and null for what is not a number."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist() if np.isfinite(value).all() else _plain(value.tolist())
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def rows(
+    form: str, header: Sequence[str], values: Sequence[Sequence[object]], specs: Sequence[str]
+) -> None:
+    """Rows of numbers in any format. `specs` are the format specifications for text."""
+    if form == "json":
+        json_rows(dict(zip(header, row, strict=True)) for row in values)
+    elif form == "csv":
+        csv_rows(header, values)
+    else:
+        titles = [title.replace("_", " ") for title in header]
+        table(titles, (list(map(format, row, specs)) for row in values))
 
 
 def json_rows(rows: Iterable[Mapping[str, object]]) -> None:

@@ -51,14 +51,9 @@ def command(count: int | None, target: Path, space: str, model_path: Path, form:
     header = ["component", "eigenvalue", "share", "cumulative"]
     columns = (chosen.eigenvalues, chosen.shares, np.cumsum(chosen.shares))
     rows = list(zip(range(1, shown + 1), *(column.tolist() for column in columns), strict=False))
-    if form == "json":
-        output.json_rows(dict(zip(header, row, strict=True)) for row in rows)
-    elif form == "csv":
-        output.csv_rows(header, rows)
-    else:
-        if sys.stdout.isatty():
-            _preview([tile.picture for tile in groups[0]])
-        output.table(header, ((n, f"{e:.5g}", f"{s:.1%}", f"{c:.1%}") for n, e, s, c in rows))
+    if form == "text" and sys.stdout.isatty():
+        _preview([tile.picture for tile in groups[0]])
+    output.rows(form, header, rows, ["d", ".5g", ".1%", ".1%"])
     output.notice(f"Saved {target}")
 
 

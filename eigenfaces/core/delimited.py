@@ -38,6 +38,10 @@ def unguarded(cell: str) -> str:
 
 def read_rows(path: Path) -> list[Row]:
     """The rows that are not empty, split at tabs, semicolons or commas, whichever fits best."""
+    return read_with_delimiter(path)[0]
+
+
+def read_with_delimiter(path: Path) -> tuple[list[Row], str]:
     if path.stat().st_size > MAX_BYTES:
         raise SourceError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a list.")
     try:
@@ -46,7 +50,8 @@ def read_rows(path: Path) -> list[Row]:
         raise SourceError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
     sample = text[:50_000]
     try:
-        return _split(text, max("\t;,", key=lambda mark: _regularity(_split(sample, mark))))
+        delimiter = max("\t;,|", key=lambda mark: _regularity(_split(sample, mark)))
+        return _split(text, delimiter), delimiter
     except csv.Error as error:
         raise SourceError(f"{path} is not a CSV file ({error}).") from error
 

@@ -24,6 +24,15 @@ class Scaler(NamedTuple):
             scaled /= self.scale
         return scaled
 
+    def undo(self, scaled: Array, rows: Array) -> Array:
+        """The way back. Per-image scaling needs the `rows` for their brightness and contrast."""
+        if self.per_image:
+            scaled = scaled * rows.std(axis=1, ddof=1, keepdims=True) + rows.mean(
+                axis=1, keepdims=True
+            )
+        result: Array = scaled * self.scale + self.mean
+        return result
+
 
 class Signatures(NamedTuple):
     coordinates: Array  # (faces, components)
@@ -57,6 +66,10 @@ class FaceSpace(NamedTuple):
         scaled = self.scaler.apply(rows)
         coordinates = scaled @ self.components.T
         return Signatures(coordinates, outside(squared_lengths(scaled), coordinates))
+
+    def reconstruct(self, coordinates: Array, rows: Array) -> Array:
+        """Rebuild `rows` from as many of their first coordinates as are given."""
+        return self.scaler.undo(coordinates @ self.components[: coordinates.shape[1]], rows)
 
 
 def outside(squared: Array, coordinates: Array) -> Array:

@@ -83,7 +83,7 @@ class Photos:
             for photo in self._loaded[recipe]
             for face in photo.faces
         }
-        vectors = textures_in_batches(list(faces.values())) if faces else []
+        vectors = textures_in_batches(list(faces.values())) if faces else np.empty(0)
         self._textures = dict(zip(faces, vectors, strict=True))
 
     def recipe(self, split: Split, settings: Settings) -> Recipe:

@@ -21,6 +21,11 @@ class Loaded(NamedTuple):
     digest: str = ""
     error: str | None = None
 
+    def first_face(self) -> Face:
+        if not self.faces:
+            raise PhotoError(f"{self.file or 'The photo'}: {self.error or 'no face found'}.")
+        return self.faces[0]
+
 
 def load_batch(
     photos: Sequence[Photo], recipe: Recipe, pictures: Sequence[Picture | str] | None = None

@@ -59,7 +59,7 @@ def fit(classifier: str, signatures: Array, labels: Array) -> dict[str, Array]:
     weights = {name: np.vstack(layer).astype(np.float32) for name, layer in layers.items()}
     if people == 2:  # scikit-learn gives one column, for the second class against the first
         halves = [-1, 1] if classifier == "svm" else [-0.5, 0.5]
-        weights["output"] = weights["output"] * np.float32(halves)
+        weights["output"] = weights["output"] * np.array(halves, np.float32)
     return weights
 
 

@@ -32,6 +32,11 @@ class Calibration(NamedTuple):
         one = math.erfc(math.log(bent) / self.skew / math.sqrt(2)) / 2
         return float(f"{max(1 - (1 - one) ** self.people, LOWEST_RATE):.3g}")
 
+    def threshold(self, rate: float) -> float:
+        """The evidence that has this false match rate."""
+        one = 1 - (1 - min(rate, 1 - 1e-9)) ** (1 / self.people)
+        return self.location + self.spread * float(bent_quantiles(np.array([one]), self.skew)[0])
+
 
 def pair_calibration(recipe: Recipe) -> Calibration:
     """The shipped prior: strangers' texture cosines in photos that were taken alike."""
@@ -42,7 +47,7 @@ def pair_calibration(recipe: Recipe) -> Calibration:
 
 def caution(pairs: float) -> float:
     """A factor on a spread that was estimated from this many pairs of people, and so is unsure."""
-    return 1 + 0.6 / math.sqrt(pairs + PRIOR_PAIRS)
+    return 1 + 0.8 / math.sqrt(pairs + PRIOR_PAIRS)
 
 
 def bent_quantiles(shares: Array, skew: float) -> Array:

@@ -10,13 +10,20 @@ _NULL_SHARE = {4: 1e-6, 8: 1e-12}
 
 
 def fit_space(
-    rows: Array, scaler: Scaler, count: int | None = None, variance: float | None = None
+    rows: Array,
+    scaler: Scaler,
+    count: int | None = None,
+    variance: float | None = None,
+    weights: Array | None = None,
 ) -> tuple[FaceSpace, Signatures]:
     """Decompose rows (n, variables). Returns the space and the rows' own signatures.
 
     It keeps at most `count` components, and no more than reach the share `variance`.
+    Probability `weights` take the place of the divisor n - 1.
     """
     scaled = scaler.apply(rows)
+    if weights is not None:
+        scaled *= np.sqrt(weights * (len(rows) - 1))[:, None]
     wide = len(scaled) <= scaled.shape[1]
     product = scaled @ scaled.T if wide else scaled.T @ scaled
     values, vectors = np.linalg.eigh(product)
@@ -40,6 +47,8 @@ def fit_space(
     coordinates *= signs
     divisor = max(len(rows) - 1, 1)
     space = FaceSpace(scaler, components, values / divisor, total / divisor)
+    if weights is not None:
+        return space, space.project(rows)
     return space, Signatures(coordinates, outside(squared_lengths(scaled), coordinates))
 
 

@@ -1,0 +1,57 @@
+import re
+from pathlib import Path
+
+import click
+import numpy as np
+
+from eigenfaces.cli import options, output, summary
+from eigenfaces.imaging.exporter import Tile, as_picture, sheet
+from eigenfaces.inspecting import reconstruct
+
+
+@click.command("reconstruct")
+@click.argument("photo", type=options.PATH)
+@click.option("--steps", metavar="N,N,...", help="The numbers of components to show.")
+@click.option(
+    "--output",
+    "target",
+    type=options.FILE,
+    default="reconstruction.png",
+    show_default=True,
+    metavar="FILE.png",
+)
+@options.model
+@options.output_format("csv")
+def command(photo: str, steps: str | None, target: Path, model_path: Path, form: str) -> None:
+    """Rebuild a face from more and more components.
+
+    The error is the root mean square of the residual, in gray levels.
+
+    \b
+      eigenfaces reconstruct photo.png --steps 0,5,20,50
+    """
+    if steps is not None and not re.fullmatch(r"\d{1,9}(,\d{1,9}){0,99}", steps):
+        raise click.BadParameter(f"{steps!r} is not a list such as 0,5,20.", param_hint="--steps")
+    if target.exists() and Path(photo).exists() and target.samefile(photo):
+        raise click.UsageError("--output is the photo itself.")
+    model = summary.open_model(model_path)
+    found = reconstruct(model, photo, list(map(int, steps.split(","))) if steps else None)
+    face = found[0].rebuilt + found[0].residual
+    rebuilt = [
+        Tile(
+            "",
+            output.count(s.components, "number") if s.components else "mean face",
+            as_picture(s.rebuilt),
+        )
+        for s in found
+    ]
+    residuals = [Tile("", f"error {s.error:.1f}", as_picture(128 + 2 * s.residual)) for s in found]
+    original = Tile("", f"{face.size} pixels", as_picture(face))
+    output.save_picture(sheet([[*rebuilt, original], residuals], len(found) + 1), target)
+
+    header = ["components", "numbers_stored", "share_of_pixels", "error"]
+    rows = [
+        (s.components, s.components, s.components / face.size, np.round(s.error, 4)) for s in found
+    ]
+    output.rows(form, header, rows, ["d", "d", ".2%", ".2f"])
+    output.notice(f"Saved {target}")

@@ -1,0 +1,100 @@
+"""Signatures and reconstructions: a model's spaces applied to faces."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eigenfaces.core.arrays import Array
+from eigenfaces.core.errors import OptionError
+from eigenfaces.core.geometry import Box
+from eigenfaces.core.parallel import Progress, in_batches
+from eigenfaces.core.settings import Space, check_count
+from eigenfaces.imaging.files import expand
+from eigenfaces.imaging.loader import BATCH, load_batch
+from eigenfaces.imaging.locate import Face
+from eigenfaces.imaging.read import Photo
+from eigenfaces.model import Model
+
+_STEPS = (1, 2, 5, 10, 20, 50, 100)
+
+
+class Signature(NamedTuple):
+    """One face's coordinates, or why a photo has none."""
+
+    file: str | None
+    face: int | None
+    box: Box | None
+    person: str | None  # for a face of the gallery
+    signature: Array | None
+    error: str | None = None
+
+
+class Step(NamedTuple):
+    """A face rebuilt from its first `components` coordinates, which are all that it stores."""
+
+    components: int
+    rebuilt: Array
+    residual: Array
+    error: float  # root mean square, in gray levels
+
+
+def signatures(
+    model: Model,
+    photos: Photo | Iterable[Photo] | None = None,
+    *,
+    space: Space = "pixel",
+    progress: Progress | None = None,
+) -> list[Signature]:
+    """A row for each face of these photos or, without photos, of the gallery."""
+    model.space(space)
+    if photos is None:
+        rows = zip(model.faces.entries, gallery_signatures(model, space), strict=True)
+        return [Signature(entry.photo, None, None, entry.person, row) for entry, row in rows]
+
+    def work(batch: Sequence[Photo]) -> list[Signature]:
+        loaded = load_batch(batch, model.recipe)
+        pixels = [face.pixels for photo in loaded for face in photo.faces]
+        vectors = iter(
+            model.project(np.stack(pixels), space).coordinates if pixels else np.empty(0)
+        )
+        found = []
+        for photo in loaded:
+            for number, face in enumerate(photo.faces, 1):
+                found.append(Signature(photo.file, number, face.box, None, next(vectors)))
+            if not photo.faces:
+                found.append(Signature(photo.file, None, None, None, None, photo.error))
+        return found
+
+    return [row for batch in in_batches(work, expand(photos), BATCH, progress) for row in batch]
+
+
+def gallery_signatures(model: Model, space: Space) -> Array:
+    if space == model.settings.space:
+        return model.matcher.gallery.coordinates
+    blocks = np.array_split(model.faces.pixels, 1 + len(model.faces) // 500)
+    return np.concatenate([model.project(block, space).coordinates for block in blocks])
+
+
+def reconstruct(model: Model, photo: Photo, steps: Sequence[int] | None = None) -> list[Step]:
+    """Rebuild the most prominent face from more and more components of the pixel space."""
+    space = model.pixel_space
+    rank = len(space.eigenvalues)
+    for count in steps or ():
+        check_count("each step", count, 0)
+        if count > rank:
+            raise OptionError(f"the model has {rank} components, not {count}")
+    face = prominent_face(model, photo)[1].pixels
+    row = face.reshape(1, -1)
+    coordinates, found = space.project(row).coordinates, []
+    for count in sorted(set(steps or (0, *(n for n in _STEPS if n < rank), rank))):
+        rebuilt = space.reconstruct(coordinates[:, :count], row).reshape(face.shape)
+        found.append(
+            Step(count, rebuilt, face - rebuilt, float(np.mean((face - rebuilt) ** 2) ** 0.5))
+        )
+    return found
+
+
+def prominent_face(model: Model, photo: Photo) -> tuple[str | None, Face]:
+    (loaded,) = load_batch([photo], model.recipe)
+    return loaded.file, loaded.first_face()

@@ -1,0 +1,120 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+import eigenfaces
+from eigenfaces.core.numbers import parse
+
+WORKED = "p,fund,stock\n0.2,-100,-200\n0.5,100,50\n0.3,250,350\n"
+MIXED = """name,height,weight,age,team,hand
+Ann,1.62,55,31,red,left
+Bob,1.85,90,45,blue,right
+Cy,1.71,,28,red,right
+Di,1.58,52,52,red,left
+Ed,1.90,95,38,blue,right
+Flo,1.77,70,NA,blue,left
+Gus,1.69,74,60,red,right
+"""
+
+
+def table(text):
+    Path("t.csv").write_bytes(text.encode())
+    return "t.csv"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        WORKED,
+        "\ufeffReturns;;\r\n;;\r\np;fund;stock\r\n0,2;-100;-200\r\n\r\n0,5;100;50\r\n0,3;250,00;350",
+        "p\tfund\tstock\t\n20%\t($100.00)\t\u2212200\t\n50%\t$100\t50\t\n30%\t$250\t350\t\n",
+        'sep=,\n,p,fund,stock\n0,"0,2",-100,-200\n1,"0,5",100,50\n2,"0,3",250,350\nTotal,1,250,200',
+    ],
+)
+def test_the_worked_table(text, run_json):
+    found = run_json("explain", table(text), "--weights", "p", "--scaling", "center")
+    assert found["means"] == pytest.approx([105, 90])
+    assert_allclose(found["covariance"], [[14725, 23300], [23300, 37900]])
+    deviations = [found["summary"][name]["deviation"] for name in found["variables"]]
+    assert deviations == pytest.approx([121.35, 194.68], abs=0.005)
+    assert found["correlation"][0][1] == pytest.approx(0.9863, abs=5e-5)
+    assert found["eigenvalues"] == pytest.approx([52334.80, 290.20], abs=0.005)
+    assert found["components"][0] == pytest.approx([0.5266, 0.8501], abs=5e-5)
+    assert_allclose(found["reconstruction"], [[-100, -200], [100, 50], [250, 350]])
+
+
+def test_divisor_and_scaling_are_always_stated(run):
+    assert "Divisor n-1. Scaling: standardize." in run("explain", table(WORKED)).stdout
+    assert "probability weights" in run("explain", "t.csv", "--weights", "p").stdout
+
+
+def test_standardized_weights_decompose_the_correlation_matrix():
+    found = eigenfaces.explain_table(table(WORKED), weights="p")
+    assert_allclose(found["eigenvalues"], np.linalg.eigvalsh(found["correlation"])[::-1])
+
+
+def test_mixed_columns_and_missing_values(run, run_json):
+    found = run_json("explain", table(MIXED), "--factors", 1)
+    assert found["variables"] == ["height", "weight", "age"]
+    assert (found["missing"], found["lines_left_out"]) == ({"weight": [4], "age": [7]}, [4, 7])
+    assert (found["summary"]["height"]["n"], found["labels"][2]) == (7, "Di")
+    assert found["nominal"]["team"] == {"mode": "red", "counts": {"blue": 3, "red": 4}}
+    tests = {(test["x"], test["y"]): test for test in found["associations"]}
+    groups = stats.kruskal([1.85, 1.9, 1.77], [1.62, 1.71, 1.58, 1.69])
+    assert tests["team", "height"]["p"] == pytest.approx(groups.pvalue)
+    assert tests["team", "hand"]["table"] == [[1, 2], [2, 2]]
+    text = run("explain", "t.csv", "--control", "age").stdout
+    assert all(word in text for word in ("Missing values", "partial", "Cramér"))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a;b\n1,234;2\n5,678;3\n", "--decimal"),
+        ("a,b\n1,2\n3,4\n5,l0\n", "line 4"),
+        ("a,b\n1,5,2\n3,5,4\n", "more cells"),
+        ("a,a\n1,2\n3,4\n", "two columns named"),
+        ("a,b\n", "no table"),
+        ("a,b\n1e300,2\n3,4\n", "line 2"),
+    ],
+)
+def test_ambiguous_and_broken_tables_name_the_cause(text, cause, run):
+    assert cause in run("explain", table(text), code=1).stderr
+
+
+def test_options_settle_ambiguity(run_json):
+    table("a;b\n1,234;2\n5,678;3\n9,012;3\n")
+    assert run_json("explain", "t.csv", "--decimal", "comma")["means"][0] == pytest.approx(5.308)
+    assert run_json("explain", "t.csv", "--decimal", "point", "--nominal", "b")["means"] == [5308]
+
+
+@pytest.mark.parametrize(
+    ("cell", "decimal", "value"),
+    [
+        ("1.234,5", "comma", 1234.5),
+        ("1\xa0234,5 \u20ac", "comma", 1234.5),
+        ("-$1,234.50", "point", -1234.5),
+        ("1'234.5", "point", 1234.5),
+        ("1,5E+03", "comma", 1500),
+        ("01.02.2024", "comma", None),
+        ("1,5", "point", None),
+    ],
+)
+def test_numbers(cell, decimal, value):
+    assert parse(cell, decimal) == value
+
+
+def test_a_constant_column_gives_null_and_no_component(run_json):
+    found = run_json("explain", table("a,b\n1,0.1\n2,0.1\n4,0.1\n"))
+    assert found["correlation"] == [[1, None], [None, None]]
+    assert found["eigenvalues"] == pytest.approx([1])
+
+
+def test_table_page(page, run):
+    run("explain", table(MIXED.replace("height", "<b>$h^$")), "--output", "t.html")
+    page.goto(Path("t.html").absolute().as_uri())
+    assert "<b>$h^$" in page.inner_text("main")
+    assert page.locator("img[alt*=biplot]").count() == 1
