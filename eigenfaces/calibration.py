@@ -26,6 +26,7 @@ from eigenfaces.pca.standardize import fit_scaler
 
 _FOLDS = 4
 _MOST_PROBES = 500  # a fold
+_MOST_DISTANCES = 20_000_000  # a fold
 _FEWEST_PEOPLE = 5  # for a pixel space to calibrate on held-out people
 _LEAST_SPREAD = {"robust": 0.015, "classic": 0.08}  # of cosines, and of log distances
 
@@ -106,7 +107,10 @@ def _known_probes(matcher: Matcher, twins: Array) -> Iterator[tuple[Array, Compa
 def _thinned(faces: Array, labels: Array) -> Array:
     """At most _MOST_PROBES of these faces, taken from each person in turn."""
     turn = np.arange(len(faces)) - np.searchsorted(labels[faces], labels[faces])
-    return faces[np.argsort(turn, kind="stable")[:_MOST_PROBES]]
+    most = min(_MOST_PROBES, max(50, _MOST_DISTANCES // len(labels)))
+    # Evenly over the people, who are sorted by name, when there are more of them than that.
+    scattered = labels[faces] * 0.6180339887 % 1
+    return faces[np.lexsort((scattered, turn))[:most]]
 
 
 def _held_out(matcher: Matcher, kept: Array, probes: Array) -> Comparison:

@@ -1,6 +1,6 @@
 """Signatures and reconstructions: a model's spaces applied to faces."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -55,9 +55,9 @@ def signatures(
     def work(batch: Sequence[Photo]) -> list[Signature]:
         loaded = load_batch(batch, model.recipe)
         pixels = [face.pixels for photo in loaded for face in photo.faces]
-        vectors = iter(
-            model.project(np.stack(pixels), space).coordinates if pixels else np.empty(0)
-        )
+        vectors: Iterator[Array] = iter([])
+        if pixels:
+            vectors = iter(model.project(np.stack(pixels), space).coordinates)
         found = []
         for photo in loaded:
             for number, face in enumerate(photo.faces, 1):

@@ -3,6 +3,7 @@
 Training, evaluation and the scikit-learn classifier all fit through here.
 """
 
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,22 @@ import numpy as np
 from eigenfaces.calibration import calibrate
 from eigenfaces.core.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.parallel import Progress, blas_threads, worker_count
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.settings import Scaling, Settings, Space
-from eigenfaces.core.space import FaceSpace, Scaler, Signatures
+from eigenfaces.core.space import FaceSpace, Signatures
+from eigenfaces.imaging.texture import textures, textures_in_batches
 from eigenfaces.matching.matcher import Matcher, fit_matcher
 from eigenfaces.matching.tail import Calibration
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
+from eigenfaces.pca.streamed import fit_streamed
 
 DEFAULT_COMPONENTS = {"pixel": 150, "texture": 1000}
+MAX_COMPONENTS = 2000
+# Past these, the exact solver is the slower one, or needs gigabytes.
+MOST_EXACT_FACES = 2000
+_MOST_EXACT_VALUES = 100_000_000
 
 
 class Recognizer(NamedTuple):
@@ -28,10 +36,18 @@ class Recognizer(NamedTuple):
 
 
 def fit_recognizer(
-    rows: Array, labels: Array, twins: Array, recipe: Recipe, settings: Settings
+    data: Array,
+    labels: Array,
+    twins: Array,
+    recipe: Recipe,
+    settings: Settings,
+    progress: Progress | None = None,
 ) -> Recognizer:
-    """`labels` are 0, 1, ... in rising order. `twins` gives copies of a photo one number."""
-    space, signatures = space_of(rows, settings.space, settings)
+    """`data` is as for `space_of`, and `labels` are 0, 1, ... in rising order.
+
+    `twins` gives the copies of a photo one number.
+    """
+    space, signatures = space_of(data, settings.space, settings, progress)
     rank = len(space.eigenvalues)
     if rank == 0 or (twins.max() == 0 and settings.scaling == "per-image"):
         raise SourceError(
@@ -40,20 +56,43 @@ def fit_recognizer(
         )
     if settings.drop_first >= rank:
         raise OptionError(f"drop-first {settings.drop_first} leaves none of {rank} components")
-    matcher = fit_matcher(settings, signatures, labels, space.eigenvalues)
-    return Recognizer(space, matcher, calibrate(matcher, recipe, twins))
+    with threads_for(len(data)):
+        matcher = fit_matcher(settings, signatures, labels, space.eigenvalues)
+        return Recognizer(space, matcher, calibrate(matcher, recipe, twins))
 
 
-def space_of(rows: Array, name: Space, settings: Settings) -> tuple[FaceSpace, Signatures]:
-    """Fit a space, and round it to the float32 that it is saved in."""
+def space_of(
+    data: Array, name: Space, settings: Settings, progress: Progress | None = None
+) -> tuple[FaceSpace, Signatures]:
+    """Fit a space to faces (n, height, width) or to their vectors (n, variables).
+
+    The result is rounded to the float32 that it is saved in.
+    """
     scaling: Scaling | None = settings.scaling
     if name == "texture" and scaling == "standardize":
         scaling = None  # done already, with the mean and deviations of the background faces
+    to_texture = name == "texture" and data.ndim == 3
+    data = data if to_texture else data.reshape(len(data), -1)
     count = settings.components or (None if settings.variance else DEFAULT_COMPONENTS[name])
-    space, signatures = fit_space(rows, fit_scaler(rows, scaling), count, settings.variance)
-    mean, scale, components, coordinates, residuals = (
-        array.astype(np.float32, copy=False)
-        for array in (space.scaler.mean, space.scaler.scale, space.components, *signatures)
+    if len(data) > MOST_EXACT_FACES or data.size > _MOST_EXACT_VALUES:
+        convert, count = textures if to_texture else None, count or MAX_COMPONENTS
+        space, signatures = fit_streamed(data, convert, scaling, count, settings.variance, progress)
+    else:
+        rows = textures_in_batches(list(data)) if to_texture else data
+        with threads_for(len(rows)):
+            space, signatures = fit_space(rows, fit_scaler(rows, scaling), count, settings.variance)
+    components, coordinates, residuals = (
+        array.astype(np.float32, copy=False) for array in (space.components, *signatures)
     )
-    scaler = Scaler(mean, scale, space.scaler.per_image)
-    return space._replace(scaler=scaler, components=components), Signatures(coordinates, residuals)
+    space = space._replace(scaler=space.scaler.in_float32(), components=components)
+    return space, Signatures(coordinates, residuals)
+
+
+def check_components(settings: Settings, faces: int) -> None:
+    if min(settings.components or 0, faces) > MAX_COMPONENTS:
+        raise OptionError(f"{settings.components} is over the limit of {MAX_COMPONENTS} components")
+
+
+def threads_for(faces: int) -> AbstractContextManager[object]:
+    """Below a few hundred faces, starting more threads for BLAS costs more than it gains."""
+    return blas_threads(worker_count() if faces > 500 else 1)

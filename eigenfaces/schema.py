@@ -36,6 +36,7 @@ def encode(model: Model) -> tuple[dict[str, Any], dict[str, Array]]:
     for name, space in (("pixel", model.pixel_space), ("texture", model.texture_space)):
         if space is not None:
             fields[f"{name}.total_variance"] = space.total_variance
+            fields[f"{name}.solver"] = space.solver
             arrays[f"{name}.mean"], arrays[f"{name}.scale"] = space.scaler.mean, space.scaler.scale
             arrays[f"{name}.components"] = space.components
             arrays[f"{name}.eigenvalues"] = space.eigenvalues
@@ -100,10 +101,9 @@ def _space(contents: Contents, name: str, settings: Settings, length: int | None
     _require(mean.shape == scale.shape == (length or mean.size,) and eigenvalues.ndim == 1)
     _require(components.shape == (eigenvalues.size, mean.size))
     _require(mean.dtype == scale.dtype == components.dtype == "f4")
+    total = float(contents.fields[f"{name}.total_variance"])
     scaler = Scaler(mean, scale, settings.scaling == "per-image")
-    return FaceSpace(
-        scaler, components, eigenvalues, float(contents.fields[f"{name}.total_variance"])
-    )
+    return FaceSpace(scaler, components, eigenvalues, total, str(contents.fields[f"{name}.solver"]))
 
 
 def _tuples(values: dict[str, Any]) -> dict[str, Any]:

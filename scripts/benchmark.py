@@ -8,7 +8,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, speed
+from bench import accuracy, commands, scale, speed, studies
 
 PROTOCOLS = sorted(
     path
@@ -17,24 +17,31 @@ PROTOCOLS = sorted(
 )
 
 
+TIMED = {"speed": speed.run, "commands": commands.run, "scale": scale.run}
+STUDIES = {
+    "classifiers": studies.classifiers,
+    "pairs": studies.pairs,
+    "finding": studies.finding,
+    "solvers": studies.solvers,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["accuracy", "speed"])
+    parser.add_argument("part", choices=["accuracy", *STUDIES, *TIMED])
     parser.add_argument("data", type=Path, metavar="DATA")
-    parser.add_argument("protocols", type=Path, nargs="*", default=PROTOCOLS)
+    parser.add_argument("protocols", type=Path, nargs="*", default=PROTOCOLS, help="for accuracy")
     parser.add_argument("--no-peers", action="store_true", help="accuracy of eigenfaces only")
     parser.add_argument("--repeats", type=int, default=5, help="timed runs of each job")
     arguments = parser.parse_args()
     data = arguments.data.resolve()
     with tempfile.TemporaryDirectory() as folder:
-        work = Path(folder)
-        parts = {
-            "accuracy": lambda: accuracy.run(
-                data, work, arguments.protocols, not arguments.no_peers
-            ),
-            "speed": lambda: speed.run(data, work, arguments.repeats),
-        }
-        parts[arguments.part]()
+        if arguments.part in TIMED:
+            TIMED[arguments.part](data, Path(folder), arguments.repeats)
+        elif arguments.part in STUDIES:
+            STUDIES[arguments.part](data)
+        else:
+            accuracy.run(data, Path(folder), arguments.protocols, not arguments.no_peers)
 
 
 if __name__ == "__main__":

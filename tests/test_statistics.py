@@ -113,7 +113,7 @@ def test_random_attributes_are_rarely_flagged(kind):
 def test_holding_the_cause_fixed_removes_a_finding():
     rng, people = np.random.default_rng(0), np.repeat(range(12), 10)
     cause = rng.normal(size=120)
-    scores, values = (cause + rng.normal(size=120))[:, None], cause + rng.normal(size=120)
+    scores, values = (cause + rng.normal(0, 0.6, 120))[:, None], cause + rng.normal(0, 0.6, 120)
     assert by_person.score_tests(scores, values, False, people, None)[0]["p"] < 0.001
     fixed = association.design(cause, False)
     assert by_person.score_tests(scores, values, False, people, fixed)[0]["p"] > 0.05

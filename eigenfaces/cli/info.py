@@ -20,7 +20,7 @@ def command(model_path: Path, form: str) -> None:
         output.document(fields)
         return
     summary.show(model)
-    shown = ("method", "scaling", "classifier", "distance", "drop_first", "detect")
+    shown = ("method", "scaling", "classifier", "distance", "drop_first", "detect", "solver")
     chosen = [f"{name.replace('_', '-')} {fields[name]}" for name in shown if fields[name]]
     output.line(f"Settings: {', '.join(chosen)}")
     output.line(f'"Unknown" rests on: {model.calibration.basis}')

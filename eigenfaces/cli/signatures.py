@@ -64,9 +64,8 @@ def _show(found: list[Signature], width: int, form: str) -> None:
         )
     elif form == "csv":
         header = ["file", "face", "person", *(f"z{n}" for n in range(1, width + 1))]
-        output.csv_rows(
-            header, ([r.file, r.face, r.person, *(v or [None] * width)] for r, v in pairs)
-        )
+        cells = ([r.file, r.face, r.person, *v, *[None] * (width - len(v))] for r, v in pairs)
+        output.csv_rows(header, cells)
     else:
         for row, own in pairs:
             start = " ".join(f"{value:.4g}" for value in own[:_SHOWN]) + " ..." * (width > _SHOWN)

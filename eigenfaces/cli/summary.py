@@ -78,6 +78,7 @@ def show_change(
 
 def _space_fields(space: FaceSpace) -> dict[str, Any]:
     return {
+        "solver": space.solver,
         "components": len(space.eigenvalues),
         "variance": float(space.shares.sum()),
         "eigenvalues": space.eigenvalues.tolist(),

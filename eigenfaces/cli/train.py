@@ -12,6 +12,11 @@ from eigenfaces.trainer import train
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=options.PATH)
 @options.training
 @click.option("--force", is_flag=True, help="Replace the model file, whatever it holds.")
+@click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run on this dask scheduler, whose workers see the photos.",
+)
 @options.model
 @options.output_format()
 def command(
@@ -28,7 +33,7 @@ def command(
     """
     if not force:
         store.check_is_model(model_path)
-    with output.progress("Reading photos") as progress:
+    with output.progress("Training") as progress:
         model = train(sources, progress=progress, **options.given(settings))
     notes = model.notes.joined(store.save(model, model_path, force))
     skipped = f"; skipped {output.count(len(notes.skipped), 'photo')}" if notes.skipped else ""

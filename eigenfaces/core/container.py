@@ -18,6 +18,7 @@ from eigenfaces.core.errors import ModelError
 
 MAGIC = b"\x89EIGENFACES\n"
 VERSION = 1
+MAX_BYTES = 8_000_000_000
 _PREFIX = struct.Struct("<12sIQ")  # magic, format version, length of the JSON header
 _ALIGNMENT = 64
 _TYPES = ("|u1", "|i1", "<i4", "<f2", "<f4", "<f8")
@@ -52,6 +53,8 @@ def read(path: Path) -> Contents:
     """Read and verify a file. Arrays are views of it, so a header cannot claim more memory."""
     if not has_magic(path):
         raise ModelError(f"{path} is not an eigenfaces model. Make one with 'eigenfaces train'.")
+    if path.stat().st_size > MAX_BYTES:
+        raise ModelError(f"{path} is over the limit of {MAX_BYTES // 10**9} GB for a model.")
     data = np.fromfile(path, np.uint8)
     data.flags.writeable = False
     checksum = zlib.crc32(data[:-4].data)

@@ -8,9 +8,11 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from itertools import islice
-from typing import TypeVar
+from threading import current_thread, main_thread
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,21 +20,41 @@ from eigenfaces.core.forking import forked_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
 Progress = Callable[[int, int], None]  # called with how many are done, and of how many
 
 _MOST_WORKERS = 8
 _FEWEST_TO_FORK = 16
+_OWN_PROCESS = os.getpid()
 may_fork = False  # only the owner of the process can know; the command sets it
 
 
+_elsewhere: ContextVar[Map | None] = ContextVar("elsewhere", default=None)
+
+
+@contextmanager
+def using(remote_map: Map) -> Iterator[None]:
+    """Let `in_batches` run its work through this map, and not on our own cores."""
+    token = _elsewhere.set(remote_map)
+    try:
+        yield
+    finally:
+        _elsewhere.reset(token)
+
+
 def worker_count() -> int:
+    if os.getpid() != _OWN_PROCESS:
+        return 1  # a forked worker has its share of the cores already
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, _MOST_WORKERS)
 
 
 def blas_threads(count: int) -> AbstractContextManager[object]:
-    """Set how many threads a matrix product may use."""
-    if os.environ.get("OPENBLAS_NUM_THREADS") == str(count):
+    """Set how many threads a matrix product may use. It is global, so only the main thread may."""
+    if (
+        os.environ.get("OPENBLAS_NUM_THREADS") == str(count)
+        or current_thread() is not main_thread()
+    ):
         return nullcontext()
     from threadpoolctl import threadpool_limits
 
@@ -58,7 +80,9 @@ def in_batches(
     batches = [items[start : start + size] for start in range(0, len(items), size)]
     fork = may_fork and sys.platform == "linux" and workers > 1 and len(items) >= _FEWEST_TO_FORK
     with blas_threads(1):
-        results = (forked_map if fork else _threaded_map)(work, batches, workers)
+        local = forked_map if fork else _threaded_map
+        remote = _elsewhere.get()
+        results = remote(work, batches) if remote else local(work, batches, workers)
         for number, result in enumerate(results, 1):
             yield result
             if progress:
@@ -72,10 +96,15 @@ def _threaded_map(
 
     pool = ThreadPoolExecutor(workers)
     try:
-        futures = (pool.submit(work, item) for item in items)
-        running = deque(islice(futures, 3 * workers))
-        while running:
-            running.extend(islice(futures, 1))
-            yield running.popleft().result()
+        for future in ahead((pool.submit(work, item) for item in items), 3 * workers):
+            yield future.result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def ahead(futures: Iterator[Item], window: int) -> Iterator[Item]:
+    """Yield lazily started futures in order, with this many more already under way."""
+    running = deque(islice(futures, window))
+    while running:
+        running.extend(islice(futures, 1))
+        yield running.popleft()

@@ -24,6 +24,9 @@ class Scaler(NamedTuple):
             scaled /= self.scale
         return scaled
 
+    def in_float32(self) -> "Scaler":
+        return Scaler(self.mean.astype(np.float32), self.scale.astype(np.float32), self.per_image)
+
     def undo(self, scaled: Array, rows: Array) -> Array:
         """The way back. Per-image scaling needs the `rows` for their brightness and contrast."""
         if self.per_image:
@@ -56,6 +59,7 @@ class FaceSpace(NamedTuple):
     components: Array  # (components, variables), orthonormal rows
     eigenvalues: Array  # (components,), falling, divisor n - 1
     total_variance: float  # the sum of all eigenvalues, kept or not
+    solver: str  # "gram", "covariance" or "streamed"
 
     @property
     def shares(self) -> Array:

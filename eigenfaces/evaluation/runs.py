@@ -20,7 +20,7 @@ from eigenfaces.imaging.read import Picture
 from eigenfaces.imaging.sources import Labeled
 from eigenfaces.imaging.survey import sampled, survey
 from eigenfaces.imaging.texture import textures_in_batches
-from eigenfaces.recognizer import fit_recognizer
+from eigenfaces.recognizer import check_components, fit_recognizer
 
 MAX_PHOTOS = 20_000
 MAX_SCORES = 30_000_000  # probes times people, over all splits
@@ -50,6 +50,8 @@ class Photos:
         progress: Progress | None,
     ) -> None:
         _check_size(labeled, splits)
+        for settings in variants:
+            check_components(settings, len(splits[0].train))
         self.labeled = labeled
         surveyed = {index for split in splits for index in sampled(split.train)}
         early = {index: try_read(labeled[index].photo) for index in surveyed}

@@ -10,6 +10,7 @@ from eigenfaces.core.faces import Entry, FaceSet
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.imaging.blur import pooling
+from eigenfaces.imaging.files import path_of
 from eigenfaces.imaging.loader import Loaded
 from eigenfaces.imaging.locate import Face
 from eigenfaces.imaging.sources import Labeled
@@ -35,7 +36,7 @@ def choose_faces(
 
     faces, skipped, notices = [], [], []
     for number, (photo, result) in enumerate(zip(photos, loaded, strict=True), 1):
-        file = result.file or f"<image {number}>"
+        file = path_of(photo.photo) or f"<image {number}>"
         if result.error:
             reason = f"{result.error} ({photo.origin})" if photo.origin else result.error
             skipped.append(Skipped(file, reason, unreadable=True))
@@ -82,9 +83,9 @@ def _likeliest(options: list[Array], references: list[Array]) -> int:
 
 def conflicts(faces: FaceSet) -> tuple[str, ...]:
     """A notice for each face that is filed under several names."""
-    copies: dict[bytes, list[Entry]] = defaultdict(list)
+    copies: dict[int, list[Entry]] = defaultdict(list)
     for entry, pixels in faces.items():
-        copies[pixels.tobytes()].append(entry)
+        copies[hash(pixels.tobytes())].append(entry)
     return tuple(
         "The same face is filed under different names: "
         + ", ".join(f"{entry.photo} as {entry.person}" for entry in entries)
@@ -104,6 +105,9 @@ def twins(faces: FaceSet) -> Array:
         own = rows @ faces.pixels[end - count : end].astype(np.float32) @ columns.T
         own -= own.mean(axis=(1, 2), keepdims=True)
         plain, mirrored = (unit(side.reshape(count, -1)) for side in (own, own[..., ::-1]))
-        alike = np.maximum(plain @ plain.T, plain @ mirrored.T) > _TWIN_CORRELATION
-        firsts.append(end - count + (alike | np.eye(count, dtype=bool)).argmax(axis=1))
+        for start in range(0, count, 500):
+            some = plain[start : start + 500].T
+            alike = np.maximum(plain @ some, mirrored @ some) > _TWIN_CORRELATION
+            alike[start:][np.diag_indices(some.shape[1])] = True
+            firsts.append(end - count + alike.argmax(axis=0))
     return np.unique(np.concatenate(firsts), return_inverse=True)[1]

@@ -71,8 +71,10 @@ def shipped_prior() -> dict[str, Array]:
 
 def pooled_patterns(faces: Array) -> Array:
     """The symmetric and asymmetric halves of each face, shaped (n, 2, 2592)."""
-    planes = even_light(faces)
-    cells = np.concatenate([_pool(planes[i : i + _BATCH]) for i in range(0, len(faces), _BATCH)])
+    lit = (even_light(faces[i : i + 4 * _BATCH]) for i in range(0, len(faces), 4 * _BATCH))
+    cells = np.concatenate(
+        [_pool(p[i : i + _BATCH]) for p in lit for i in range(0, len(p), _BATCH)]
+    )
     cells = np.sqrt(np.maximum(cells - np.float32(_LEAST_COSINE), 0))
     half = _GRID[1] // 2
     left = cells[:, :, :half]

@@ -30,10 +30,7 @@ def fit_space(
     values, vectors = values[::-1].astype(np.float64), vectors[:, ::-1]
     total = float(np.trace(product, dtype=np.float64))
 
-    kept = int((values > _NULL_SHARE[scaled.itemsize] * max(values[0], 0)).sum())
-    if variance is not None and variance < 1:
-        kept = min(kept, int(np.searchsorted(np.cumsum(values[:kept]), variance * total)) + 1)
-    kept = min(kept, count or kept)
+    kept = how_many(values, total, scaled.itemsize, count, variance)
     values, vectors = values[:kept], np.ascontiguousarray(vectors[:, :kept])
 
     if wide:
@@ -42,16 +39,28 @@ def fit_space(
         components, coordinates = (vectors / lengths).T @ scaled, vectors * lengths
     else:
         components, coordinates = np.ascontiguousarray(vectors.T), scaled @ vectors
-    signs = _signs(components)
-    components *= signs[:, None]
-    coordinates *= signs
+    flips = signs(components)
+    components *= flips[:, None]
+    coordinates *= flips
     divisor = max(len(rows) - 1, 1)
-    space = FaceSpace(scaler, components, values / divisor, total / divisor)
+    space = FaceSpace(
+        scaler, components, values / divisor, total / divisor, "gram" if wide else "covariance"
+    )
     if weights is not None:
         return space, space.project(rows)
     return space, Signatures(coordinates, outside(squared_lengths(scaled), coordinates))
 
 
-def _signs(components: Array) -> Array:
+def how_many(
+    values: Array, total: float, itemsize: int, count: int | None, variance: float | None
+) -> int:
+    """How many of these falling eigenvalues to keep."""
+    kept = int((values > _NULL_SHARE[itemsize] * max(values[0], 0)).sum())
+    if variance is not None and variance < 1:
+        kept = min(kept, int(np.searchsorted(np.cumsum(values[:kept]), variance * total)) + 1)
+    return min(kept, count or kept)
+
+
+def signs(components: Array) -> Array:
     """Make each component's largest entry positive, as scikit-learn does."""
     return np.where(components.max(axis=1) >= -components.min(axis=1), 1, -1).astype(np.int8)

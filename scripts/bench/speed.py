@@ -1,9 +1,7 @@
 """Time whole processes, start-up and model file included, in turns with the peers."""
 
-import os
 import statistics
-import subprocess
-import time
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,15 +19,21 @@ class Cost(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
+# A child's peak memory starts at its parent's size, so a small process has to start it.
+STOPWATCH = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+start = time.perf_counter()
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - start, usage.ru_maxrss / 1000)
+sys.exit(status != 0)
+"""
+
+
 def measure(line: Sequence[str]) -> Cost:
-    """Wall time and peak memory of one process. Needs a Unix system."""
-    start = time.perf_counter()
-    process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, line[:4])
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1000)
+    """Wall time, and the peak memory of the command's largest process. For Linux."""
+    return Cost(*map(float, tools.output_of([sys.executable, "-Sc", STOPWATCH, *line]).split()))
 
 
 def in_turns(lines: dict[str, Sequence[str]], repeats: int) -> dict[str, Cost]:
