@@ -2,14 +2,19 @@
 
 import gc
 import os
+import sys
+from importlib import import_module, util
 
 
 def run() -> None:
-    """The `eigenfaces` command."""
-    # Our own threads use the cores better than BLAS's, which spin while numpy is imported.
+    """The `eigenfaces` command. It owns its process, and tunes it for short runs."""
+    # Our own workers use the cores better than BLAS's threads, which spin while numpy loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(100_000)
+    # The cascade imports scipy, which touches all of numpy. These two are a third of that time.
+    _defer("numpy.f2py")
+    _defer("numpy.testing")
     from eigenfaces.cli.main import main
     from eigenfaces.core import parallel
 
@@ -18,3 +23,14 @@ def run() -> None:
         main(prog_name="eigenfaces")
     finally:
         gc.freeze()
+
+
+def _defer(name: str) -> None:
+    """Let a submodule load when it is first used, and not when it is first named."""
+    package, _, child = name.rpartition(".")
+    spec = None if name in sys.modules else util.find_spec(name)
+    if spec is not None and spec.loader is not None:
+        spec.loader = util.LazyLoader(spec.loader)
+        module = sys.modules[name] = util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        setattr(import_module(package), child, module)
