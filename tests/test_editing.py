@@ -99,6 +99,12 @@ def test_a_name_that_a_spreadsheet_changed_is_refused(name, retyped, saved, run)
     assert f"'{name}'" in message
 
 
+def test_a_typed_accent_finds_the_name_that_macos_decomposed(saved, run, run_json):
+    run("enroll", "Jose\u0301", STRANGERS[0])
+    added = run_json("enroll", "--from", filled_in(run, STRANGERS[1:2], ["Jos\xe9"]))["added"]
+    assert added == {"Jose\u0301": 1}
+
+
 def test_nothing_confirmed(saved, run):
     results = filled_in(run, STRANGERS[:1], [""])
     assert "Nothing is confirmed" in run("enroll", "--from", results, code=1).stderr

@@ -16,7 +16,7 @@ Cy,1.71,,28,red,right
 Di,1.58,52,52,red,left
 Ed,1.90,95,38,blue,right
 Flo,1.77,70,NA,blue,left
-Gus,1.69,74,60,red,right
+Gus,1.69,74,60,Red,right
 """
 
 

@@ -12,15 +12,17 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(100_000)
-    # The cascade imports scipy, which touches all of numpy. These two are a third of that time.
-    _defer("numpy.f2py")
-    _defer("numpy.testing")
-    from eigenfaces.cli.main import main
-    from eigenfaces.core import parallel
-
-    parallel.may_fork = True
     try:
+        # The cascade imports scipy, which touches all of numpy. These are a third of that time.
+        _defer("numpy.f2py")
+        _defer("numpy.testing")
+        from eigenfaces.cli.main import main
+        from eigenfaces.core import parallel
+
+        parallel.may_fork = True
         main(prog_name="eigenfaces")
+    except KeyboardInterrupt:  # before click is there to say so
+        sys.exit("Aborted!")
     finally:
         gc.freeze()
 

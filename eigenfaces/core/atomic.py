@@ -12,7 +12,10 @@ def locked(path: Path) -> Iterator[None]:
     """Wait until no other process or thread is changing `path`."""
     from filelock import FileLock
 
-    with FileLock(path.with_name(f".{path.name}.lock")):
+    lock = path.with_name(f".{path.name}.lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock.touch()  # filelock would wait forever for a file that cannot be made
+    with FileLock(lock):
         yield
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -11,7 +12,10 @@ from typing import IO, NamedTuple
 
 from eigenfaces.core.errors import SourceError
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 100_000_000
+MAX_LINES = 1_000_000
+MAX_CELLS = 10_000_000
+_DELIMITERS = "\t;,|"
 _NEEDS_APOSTROPHE = ("=", "+", "-", "@", "\t", "\r", "'")
 # How a byte of a file name that is not UTF-8 stands in our output.
 _STRAY_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
@@ -36,6 +40,11 @@ def unguarded(cell: str) -> str:
     return _STRAY_BYTE.sub(lambda escape: chr(int(escape[1], 16)), cell)
 
 
+def canonical(text: str) -> str:
+    """One spelling for texts that look the same: macOS decomposes accents, and spaces vary."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
 def read_rows(path: Path) -> list[Row]:
     """The rows that are not empty, split at tabs, semicolons or commas, whichever fits best."""
     return read_with_delimiter(path)[0]
@@ -43,14 +52,20 @@ def read_rows(path: Path) -> list[Row]:
 
 def read_with_delimiter(path: Path) -> tuple[list[Row], str]:
     if path.stat().st_size > MAX_BYTES:
-        raise SourceError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a list.")
+        raise SourceError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a CSV.")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise SourceError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
+    if text.count("\n") > MAX_LINES or sum(map(text.count, _DELIMITERS)) > MAX_CELLS:
+        raise SourceError(
+            f"{path} is over the limit of {MAX_LINES:,} lines or {MAX_CELLS:,} cells."
+        )
+    if "\0" in text:
+        raise SourceError(f"{path} is not a text file. Save it as 'CSV UTF-8'.")
     sample = text[:50_000]
     try:
-        delimiter = max("\t;,|", key=lambda mark: _regularity(_split(sample, mark)))
+        delimiter = max(_DELIMITERS, key=lambda mark: _regularity(_split(sample, mark)))
         return _split(text, delimiter), delimiter
     except csv.Error as error:
         raise SourceError(f"{path} is not a CSV file ({error}).") from error

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from itertools import islice
+from itertools import islice, pairwise
 from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
@@ -76,17 +76,19 @@ def in_batches(
     # batch's arrays go back to the system, and a tenth of the time goes into page faults.
     np.empty(30_000_000, np.uint8)
     workers = worker_count()
-    size = min(largest, -(-len(items) // (4 * workers)))
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    rounds = max(4, -(-len(items) // (largest * workers)))
+    count = min(len(items), rounds * workers)  # so that each worker gets the same share
+    edges = [number * len(items) // count for number in range(count + 1)]
+    batches = [items[start:end] for start, end in pairwise(edges)]
     fork = may_fork and sys.platform == "linux" and workers > 1 and len(items) >= _FEWEST_TO_FORK
     with blas_threads(1):
         local = forked_map if fork else _threaded_map
         remote = _elsewhere.get()
         results = remote(work, batches) if remote else local(work, batches, workers)
-        for number, result in enumerate(results, 1):
+        for result, done in zip(results, edges[1:], strict=True):
             yield result
             if progress:
-                progress(min(number * size, len(items)), len(items))
+                progress(done, len(items))
 
 
 def _threaded_map(

@@ -11,6 +11,7 @@ import numpy as np
 
 from eigenfaces.calibration import held_out_hits
 from eigenfaces.core.arrays import Array
+from eigenfaces.core.delimited import canonical
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.numbers import Decimal
 from eigenfaces.explaining.table import MOST_LEVELS
@@ -88,13 +89,13 @@ def _row_of_each_face(model: Model, table: Table, path: Path) -> Array:
     by_file = keys[0].name.casefold() in _FILE_KEYS
     faces = defaultdict(list)
     for index, entry in enumerate(model.faces.entries):
-        for ending in _endings(entry.photo) if by_file else [entry.person.strip()]:
+        for ending in _endings(entry.photo) if by_file else [canonical(entry.person)]:
             faces[ending].append(index)
     rows = np.full(len(model.faces), -1)
     for row, line in enumerate(table.lines):
         cell = keys[0].text(row)
         # A file name alone is enough only if the row gives no more: s9/1.png is not s5/1.png.
-        endings = _endings(cell) if by_file else [cell]
+        endings = _endings(cell) if by_file else [canonical(cell)]
         matched = next((faces[e] for e in endings[: max(1, len(endings) - 1)] if e in faces), [])
         matched = matched or [i for i in faces.get(endings[-1], []) if len(faces[endings[-1]]) == 1]
         if by_file and len({model.faces.entries[index].photo for index in matched}) > 1:
@@ -112,7 +113,7 @@ def _row_of_each_face(model: Model, table: Table, path: Path) -> Array:
 
 def _endings(file: str) -> list[str]:
     """a/b/c, b/c, c"""
-    parts = os.path.normpath(file).replace("\\", "/").split("/")
+    parts = os.path.normpath(canonical(file)).replace("\\", "/").split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 

@@ -10,7 +10,15 @@ from PIL import Image
 from eigenfaces.core.arrays import Array
 from eigenfaces.core.geometry import Pose, Size
 from eigenfaces.core.shipped import parameters
+from eigenfaces.imaging.align import Surroundings, align
 from eigenfaces.imaging.gradients import THUMBNAIL, affine, describe
+
+CERTAIN_FACE = 3.0  # log odds
+
+
+class Aligned(NamedTuple):
+    around: Surroundings
+    odds: float
 
 
 class Glance(NamedTuple):
@@ -27,6 +35,13 @@ def glance(grays: Sequence[Image.Image]) -> list[Glance]:
         Glance(odds, filling_pose(gray.size).moved(step))
         for gray, odds, step in zip(grays, _log_odds(seen, "crop").tolist(), steps, strict=True)
     ]
+
+
+def checked(faces: Sequence[Surroundings], stages: Sequence[int] = (0, 1, 2)) -> list[Aligned]:
+    """Align each guess, and say how much the result looks like a face."""
+    if not faces:
+        return []
+    return list(map(Aligned, faces, face_odds(align(faces, stages)).tolist()))
 
 
 def face_odds(descriptors: Array) -> Array:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from eigenfaces.core.delimited import find_header, read_rows
+from eigenfaces.core.delimited import canonical, find_header, read_rows
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.geometry import Box
 from eigenfaces.imaging.sources import Labeled, listed_path
@@ -19,7 +19,7 @@ _COLUMNS = ("file", "face", "box", "person", "candidate", "confirmed")
 def confirmed_photos(path: Path, people: Collection[str]) -> list[Labeled]:
     """`confirmed` holds a name, or "yes" for the row's person or else its candidate."""
     columns, rows = find_header(read_rows(path), _COLUMNS, ("file", "confirmed"), path)
-    known = {person.strip(): person for person in people}  # as cells arrive
+    known = {canonical(person): person for person in people} | {p: p for p in people}
     photos = []
     for row in rows:
         origin = f"{path}, line {row.line}"
@@ -45,8 +45,8 @@ def _name(cells: dict[str, str], known: dict[str, str], origin: str) -> str | No
             name = cells["person"] or cells["candidate"]
             if not name:
                 raise SourceError(f"{origin}: confirmed, but the row has no name. Type the name.")
-    if not name or name in known:
-        return known.get(name)
+    if not name or canonical(name) in known:
+        return known.get(name) or known.get(canonical(name))
     if meant := next((person for person in known if _retyped(person, name)), None):
         raise SourceError(
             f"{origin}: '{name}' is not in the model, but '{meant}' is. Spell it the same "
@@ -60,7 +60,7 @@ def _retyped(person: str, cell: str) -> bool:
     if person.isdecimal() and re.fullmatch(r"\d+([.,]\d+)?(E\+\d+)?", cell):
         tolerance = 5e-3 if "E" in cell else 0 if len(person) <= 15 else 1e-14
         return abs(float(cell.replace(",", ".")) - float(person)) <= tolerance * float(person)
-    return person.casefold().split() == cell.casefold().split()
+    return person.casefold() == canonical(cell).casefold()
 
 
 def _which_face(cells: dict[str, str], origin: str) -> Box | int | None:

@@ -21,7 +21,7 @@ _CASCADE_FILE = "lbpcascade_frontalface_opencv.xml"
 _STAGES = 11
 _SCREENING = (((0, 1), -10.0), ((2,), -4.0))  # stages of the aligner, and the log odds to go on
 _WINDOW = 24  # the cascade's smallest window, in pixels
-_GROWTH = 1.2  # from one window size to the next
+_GROWTH = 1.25  # from one window size to the next
 _BORDER = 4  # pixels added around the copy, for faces that touch the edge
 _loading = threading.Lock()
 

@@ -10,8 +10,8 @@ from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame, Pose,
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.settings import FACE_SIDES, Settings
 from eigenfaces.imaging.align import Surroundings
+from eigenfaces.imaging.crops import find_crops
 from eigenfaces.imaging.loader import try_read
-from eigenfaces.imaging.locate import find_crops
 from eigenfaces.imaging.read import Photo, Picture, stretched
 
 Item = TypeVar("Item")
@@ -36,10 +36,7 @@ def survey(photos: Sequence[Photo | Picture], settings: Settings) -> Recipe:
     aligned = Recipe(size, _shaped_like(size), None, not classic, settings.detect)
     if settings.detect == "always":
         return aligned
-    sample = map(try_read, sampled(photos))
-    pictures = [picture for picture in sample if isinstance(picture, Picture)]
-    found = find_crops([stretched(picture.gray) for picture in pictures], Recipe())
-    crops = [(p, c) for p, c in zip(pictures, found, strict=True) if isinstance(c, Surroundings)]
+    pictures, crops = _look_at(sampled(photos), hurry=settings.detect == "auto")
     mostly_crops = 2 * len(crops) > len(pictures)
     if not pictures or not (mostly_crops or settings.detect == "never"):
         return aligned
@@ -55,6 +52,21 @@ def survey(photos: Sequence[Photo | Picture], settings: Settings) -> Recipe:
     crop_size = min(sizes, key=lambda size: (-sizes[size], size))
     own = _within(crop_size, FACE_SIDES[1] if classic else max(STANDARD_SIZE))
     return aligned._replace(size=settings.size or own, frame=frame, crop_size=crop_size)
+
+
+def _look_at(
+    sample: list[Photo | Picture], hurry: bool
+) -> tuple[list[Picture], list[tuple[Picture, Surroundings]]]:
+    """The readable pictures, and the crops among them. In a hurry, stop once crops cannot win."""
+    pictures, crops = [], []
+    for picture in map(try_read, sample):
+        if isinstance(picture, Picture):
+            pictures.append(picture)
+            (crop,) = find_crops([stretched(picture.gray)], Recipe())
+            crops += [(picture, crop)] if isinstance(crop, Surroundings) else []
+        if hurry and 2 * (len(pictures) - len(crops)) >= len(sample):
+            break
+    return pictures, crops
 
 
 def _edges(size: Size, pose: Pose) -> Frame:

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.core.arrays import Array
-from eigenfaces.core.delimited import Row, read_with_delimiter
+from eigenfaces.core.delimited import MAX_CELLS, Row, canonical, read_with_delimiter
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.numbers import Decimal, is_missing, is_number, parse
 
 MAX_COLUMNS = 500
-MAX_CELLS = 2_000_000
 _LARGEST = 1e70  # so that fourth powers stay finite
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\s*:?", re.I)
 
@@ -82,15 +81,23 @@ def read_table(path: Path, nominal: Collection[str] = (), decimal: Decimal | Non
                     )
             columns.append(Column(name, np.array(values)))
         else:
-            columns.append(nominal_column(name, own, keep_all=name.casefold() in forced))
+            columns.append(_nominal_column(name, own, exact=name.casefold() in forced))
     return Table(columns, lines, notices)
 
 
-def nominal_column(name: str, cells: Sequence[str], keep_all: bool = False) -> Column:
-    """With `keep_all`, only an empty cell is missing: somebody may be called NA."""
-    levels = sorted({cell for cell in cells if cell and (keep_all or not is_missing(cell))})
-    index = {level: float(number) for number, level in enumerate(levels)}
-    return Column(name, np.array([index.get(cell, np.nan) for cell in cells]), tuple(levels))
+def _nominal_column(name: str, cells: Sequence[str], exact: bool) -> Column:
+    """Red, red and "red." are one level, and NA is missing, unless the cells are `exact` names."""
+
+    def key(cell: str) -> str:
+        return canonical(cell) if exact else canonical(cell).casefold().rstrip(".")
+
+    given = [
+        cell for cell, _ in Counter(cells).most_common() if cell and (exact or not is_missing(cell))
+    ]
+    spelling = {key(cell): cell for cell in reversed(given)}  # the most common one
+    number = {cell: float(n) for n, cell in enumerate(sorted(spelling.values()))}
+    index = {cell: number[spelling[key(cell)]] for cell in given}
+    return Column(name, np.array([index.get(cell, np.nan) for cell in cells]), tuple(number))
 
 
 def _layout(rows: list[Row], path: Path) -> tuple[dict[str, int], list[Row], list[str]]:
