@@ -13,6 +13,7 @@ from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Estimate
 from eigenfaces.core.settings import FACE_SIDES, Settings, check_choice
 from eigenfaces.core.space import FaceSpace, Scaler, Signatures
+from eigenfaces.imaging.read import MAX_PIXELS
 from eigenfaces.matching.matcher import Matcher, weight_shapes
 from eigenfaces.matching.tail import Calibration
 from eigenfaces.model import Model
@@ -67,7 +68,8 @@ def decode(contents: Contents) -> Model:
     matcher = Matcher(settings, gallery, faces.labels, eigenvalues, weights)
 
     calibration = Calibration(**fields["calibration"])
-    _require(all(map(math.isfinite, calibration[:4])) and min(calibration[1:4]) > 0)
+    _require(all(abs(value) < 1e6 for value in calibration[:3]) and min(calibration[1:3]) > 1e-6)
+    _require(calibration.people == len(faces.people))
     estimate = None
     if fields["estimate"] is not None:
         estimate = Estimate(**_tuples(fields["estimate"]))
@@ -87,8 +89,13 @@ def entries(contents: Contents) -> tuple[Entry, ...]:
 def _recipe(values: dict[str, Any]) -> Recipe:
     recipe = Recipe(**values)._replace(frame=Frame(*values["frame"]))
     check_choice("detect", recipe.detect, Detect)
-    width, height = recipe.crop_size or recipe.size
-    _require(width > 0 and height > 0 and all(type(side) is int for side in recipe.size))
+    for width, height in (
+        recipe.size,
+        recipe.size if recipe.crop_size is None else recipe.crop_size,
+    ):
+        _require(
+            type(width) is type(height) is int and 0 < width * height <= MAX_PIXELS and width > 0
+        )
     _require(FACE_SIDES[0] <= min(recipe.size) <= max(recipe.size) <= FACE_SIDES[1])
     _require(all(abs(edge) < 100 for edge in recipe.frame))
     _require(recipe.frame.width > 0.01 and recipe.frame.height > 0.01)
@@ -102,6 +109,7 @@ def _space(contents: Contents, name: str, settings: Settings, length: int | None
     _require(components.shape == (eigenvalues.size, mean.size))
     _require(mean.dtype == scale.dtype == components.dtype == "f4")
     total = float(contents.fields[f"{name}.total_variance"])
+    _require(total == 0 or 1e-30 < total < 1e30)
     scaler = Scaler(mean, scale, settings.scaling == "per-image")
     return FaceSpace(scaler, components, eigenvalues, total, str(contents.fields[f"{name}.solver"]))
 

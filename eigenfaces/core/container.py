@@ -77,7 +77,14 @@ def read(path: Path) -> Contents:
             end = start + math.prod(shape) * np.dtype(dtype).itemsize
             arrays[name] = data[start:end].view(dtype).reshape(shape)
         return Contents(header["fields"], arrays, checksum)
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (
+        ValueError,
+        TypeError,
+        KeyError,
+        OverflowError,
+        AttributeError,
+        RecursionError,
+    ) as error:
         raise damaged(path, "its header does not fit its contents") from error
 
 
