@@ -161,4 +161,4 @@ def share_with_interval(hits: Array, people: Array) -> tuple[float, tuple[float,
     pull = 1.96**2 / size
     middle = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return share, (max(0.0, middle - reach), min(1.0, middle + reach))
+    return share, (max(0.0, min(share, middle - reach)), min(1.0, max(share, middle + reach)))

@@ -50,7 +50,7 @@ def enroll_from(
     return _with_photos(model, labeled, detect, progress, correcting=True)
 
 
-def forget(model: Model, *names: str) -> Model:
+def forget(model: Model, *names: str, progress: Progress | None = None) -> Model:
     """The model that these people were never in."""
     if missing := [name for name in names if name not in model.people]:
         raise ModelError(
@@ -64,7 +64,7 @@ def forget(model: Model, *names: str) -> Model:
     for name in (name for name in names if any(map(str.isalpha, name))):
         word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
         kept = [(entry._replace(photo=word.sub("_", entry.photo)), face) for entry, face in kept]
-    return fit(kept, model.recipe, model.settings)
+    return fit(kept, model.recipe, model.settings, progress=progress)
 
 
 def _with_photos(
@@ -110,4 +110,5 @@ def _with_photos(
             if gone
         ]
         old = [face for face, gone in zip(old, overruled, strict=True) if not gone]
-    return fit(old + new, model.recipe, model.settings, notes.joined(Notes(notices=tuple(notices))))
+    notes = notes.joined(Notes(notices=tuple(notices)))
+    return fit(old + new, model.recipe, model.settings, notes, progress)

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import skimage
+import skimage.data
 from PIL import Image
 
 ROOT = Path(__file__).parent.parent
@@ -14,7 +14,7 @@ SAMPLES = ROOT / "sample_faces"
 TRY = SAMPLES / "_try"
 PEOPLE = sorted(folder.name for folder in SAMPLES.glob("s*"))
 STRANGERS = sorted(TRY.glob("stranger*"))
-SCENES = Path(skimage.__file__).parent / "data"
+SCENES = Path(skimage.data.lbp_frontal_face_cascade_filename()).parent
 COMMAND = [sys.executable, "-m", "eigenfaces"]
 AWKWARD_NAMES = ["José", "김민준", "Doe, Jane", "007", "7", "123456789012345678"]
 AWKWARD_NAMES += ["unknown", "=1+1", "<b>x", "'quoted"]

@@ -78,6 +78,7 @@ def test_mixed_columns_and_missing_values(run, run_json):
         ("a,b\n1,5,2\n3,5,4\n", "more cells"),
         ("a,a\n1,2\n3,4\n", "two columns named"),
         ("a,b\n", "no table"),
+        ("a,b\n1e-300,2\n0,4\n", "too small"),
         ("a,b\n1e300,2\n3,4\n", "line 2"),
     ],
 )

@@ -31,7 +31,9 @@ def command(
     model_path: Path,
     form: str,
 ) -> None:
-    """Add photos of a new or known person, without the old photos.
+    """Add photos of a new or known person.
+
+    The model alone is enough: the old photos are not needed.
 
     \b
       eigenfaces enroll "Jane Doe" jane1.jpg jane2.jpg
@@ -41,7 +43,7 @@ def command(
         raise click.UsageError("Give a NAME and photos, or --from RESULTS.csv, but not both.")
 
     def change(model: Model) -> Model:
-        with output.progress("Reading photos") as progress:
+        with output.progress("Enrolling") as progress:
             if results:
                 return enroll_from(model, results, detect=detect, progress=progress)
             return enroll(model, name or "", photos, detect=detect, progress=progress)

@@ -72,7 +72,7 @@ def command(
     form: str,
     **others: Any,
 ) -> None:
-    """Measure how well faces are recognized, on photos that were not trained on.
+    """Measure accuracy on photos that were not trained on.
 
     With no option, half of each person's photos train and the rest are tested.
 

@@ -14,12 +14,15 @@ from eigenfaces.editing import forget
 @options.model
 @options.output_format()
 def command(names: tuple[str, ...], model_path: Path, form: str) -> None:
-    """Erase people from the model: names, faces and their share in the components.
+    """Erase people from the model.
+
+    Their names, their faces and their share in the components all go.
 
     \b
       eigenfaces forget "Jane Doe"
     """
-    old, new = store.update(model_path, lambda model: forget(model, *names))
+    with output.progress("Refitting") as progress:
+        old, new = store.update(model_path, lambda model: forget(model, *names, progress=progress))
     gone = {name: old.people[name] for name in names}
     done = [f"Forgot {name} ({output.count(faces, 'face')})" for name, faces in gone.items()]
     summary.show_change(new, model_path, new.notes, form, done, {"forgotten": gone})

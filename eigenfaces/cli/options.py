@@ -109,11 +109,17 @@ def training(command: Command) -> Command:
             option(
                 "--variance", type=float, metavar="SHARE", help="Keep this share, such as 0.95."
             ),
-            option("--scaling", type=choice(Scaling), help="[default: standardize]"),
+            option(
+                "--scaling",
+                type=choice(Scaling),
+                help="What is done to the faces first.  [default: standardize]",
+            ),
             option("--distance", type=choice(Distance), help="For nearest and centroid."),
             option("--drop-first", type=int, metavar="N", help="Match without the first N."),
             option(
-                "--classifier", type=choice(Classifier), help="[default: fisher; classic: nearest]"
+                "--classifier",
+                type=choice(Classifier),
+                help="What ranks the people.  [default: fisher, or nearest for classic]",
             ),
             option("--names", type=choice(Names), help="Where a person's name comes from."),
             option("--size", metavar="WxH", callback=_size, help="The size that faces are cut to."),

@@ -22,7 +22,7 @@ _SHOWN = 6  # coordinates, as text
 def command(
     photos: tuple[str, ...], space: Space, target: Path | None, model_path: Path, form: str
 ) -> None:
-    """Print the coordinates of photos or, with none, of the gallery.
+    """Print the coordinates of photos, or of the gallery.
 
     A .npy file has a row for each printed row, with NaN for a photo without a face.
 

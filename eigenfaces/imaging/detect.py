@@ -6,7 +6,6 @@ import math
 import threading
 from functools import cache
 from itertools import compress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,8 +15,7 @@ from eigenfaces.core.geometry import Pose
 from eigenfaces.imaging.align import View, align
 from eigenfaces.imaging.checks import face_odds
 
-_CASCADE_FILE = "lbpcascade_frontalface_opencv.xml"
-# The last 9 of its 20 stages reject many tilted and turned faces. The face check does their job.
+# The last 9 of the cascade's 20 stages reject many tilted faces. The face check does their job.
 _STAGES = 11
 _SCREENING = (((0, 1), -10.0), ((2,), -4.0))  # stages of the aligner, and the log odds to go on
 _WINDOW = 24  # the cascade's smallest window, in pixels
@@ -39,10 +37,10 @@ class Search(NamedTuple):
 def _cascade() -> Any:
     from xml.etree import ElementTree
 
-    import skimage
+    from skimage.data import lbp_frontal_face_cascade_filename
     from skimage.feature import Cascade
 
-    tree = ElementTree.parse(Path(skimage.__file__).parent / "data" / _CASCADE_FILE)
+    tree = ElementTree.parse(lbp_frontal_face_cascade_filename())  # it ships in the wheel
     del next(tree.iter("stages"))[_STAGES:]
     next(tree.iter("stageNum")).text = str(_STAGES)
     return Cascade(io.BytesIO(ElementTree.tostring(tree.getroot())))

@@ -72,10 +72,11 @@ def read_color(path: str, reduced: bool = False) -> tuple[Image.Image, Size]:
     """An upright RGB picture for people to look at, without metadata, and its full size."""
     with _explained():
         image, full_size = _decode(path, "RGB" if reduced else None)
-        plain = image.mode in ("RGB", "CMYK", "P", "RGBA")
-        color = image.convert("RGBA") if plain else _to_gray(image).convert("RGBA")
+        if image.mode not in ("RGB", "CMYK", "P", "RGBA"):
+            image = _to_gray(image)
         picture = Image.new("RGB", image.size, "gray")
-        picture.paste(color, mask=color)
+        alpha = image.convert("RGBA") if image.has_transparency_data else None
+        picture.paste(image if alpha is None else alpha, mask=alpha)
         return picture, full_size
 
 

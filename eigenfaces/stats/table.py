@@ -14,7 +14,7 @@ from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.numbers import Decimal, is_missing, is_number, parse
 
 MAX_COLUMNS = 500
-_LARGEST = 1e70  # so that fourth powers stay finite
+_LARGEST = 1e70  # so that fourth powers neither overflow nor vanish
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\s*:?", re.I)
 
 
@@ -79,7 +79,10 @@ def read_table(path: Path, nominal: Collection[str] = (), decimal: Decimal | Non
                         f"{path}, line {line}: {cell!r} in the column {name!r} is not a usable "
                         f"number with a decimal {decimal}. Correct it, or pass --nominal {name!r}."
                     )
-            columns.append(Column(name, np.array(values)))
+            numbers = np.array(values)
+            if 0 < np.nanmax(abs(numbers)) < 1 / _LARGEST:
+                raise SourceError(f"{path}: all numbers in {name!r} are too small. Rescale them.")
+            columns.append(Column(name, np.where(abs(numbers) < 1 / _LARGEST, 0, numbers)))
         else:
             columns.append(_nominal_column(name, own, exact=name.casefold() in forced))
     return Table(columns, lines, notices)

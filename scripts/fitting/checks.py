@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import skimage
+import skimage.data
 from PIL import Image, ImageDraw
 from scipy import ndimage
 from sklearn.exceptions import ConvergenceWarning
@@ -32,7 +32,7 @@ SCENES = (
 
 def fit(background: Background) -> dict[str, Array]:
     rng = np.random.default_rng(0)
-    folder = Path(skimage.__file__).parent / "data"
+    folder = Path(skimage.data.lbp_frontal_face_cascade_filename()).parent
     scenes = [read(folder / name).gray for name in SCENES.split()]
     canvases = list(map(variations.canvas, background.with_mirrors, background.poses))
     weights = {}
