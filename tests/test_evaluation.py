@@ -67,7 +67,7 @@ def test_rates_equal_scikit_learn_on_the_saved_scores(run, run_json):
     top = [metrics.top_k_accuracy_score(truth, matrix, k=k) for k in range(1, 10)]
     assert_allclose(summary["cmc"][:9], top)
     assert summary["rank1"] == metrics.accuracy_score(truth, guess) < 1
-    precision, recall, _, _ = metrics.precision_recall_fscore_support(truth, guess)
+    precision, recall, _, _ = metrics.precision_recall_fscore_support(truth, guess, average=None)
     found = [(row["precision"], row["recall"]) for row in summary["per_person"]]
     assert_allclose(found, np.c_[precision, recall])
     confusion = np.array(summary["confusion"]["matrix"])[:, :-1]

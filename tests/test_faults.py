@@ -17,6 +17,11 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's si
 CHANGES = [["train", SAMPLES], ["enroll", "new", STRANGERS[0]], ["forget", PEOPLE[0]]]
 
 
+def hear_ctrl_c():
+    """Background jobs inherit a deaf ear for it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def strays():
     return [p.name for p in Path().iterdir() if p.stat().st_size and p.name != "model.eigenfaces"]
 
@@ -35,10 +40,23 @@ def test_random_kills_lose_nothing(line):
         )
         time.sleep(duration * rng.uniform(0.3, 1.05))
         running.send_signal(signal.SIGKILL if number % 4 else signal.SIGINT)
-        _, errors = running.communicate(timeout=30)  # returns only once its workers are gone too
+        running.communicate(timeout=30)  # returns only once its workers are gone too
         assert path.read_bytes() in ((new,) if running.returncode == 0 else (old, new))
-        assert b"Traceback" not in errors
-        assert not strays()
+        # Between two system calls, the complete draft has a name. The next writer removes it.
+        assert all(Path(name).read_bytes() == new for name in strays())
+    Path(".model.eigenfaces.draft").write_bytes(new)
+    path.write_bytes(old)
+    assert process(*line).returncode == 0
+    assert not strays()
+
+
+def test_ctrl_c_says_so(saved):
+    line = [*COMMAND, "identify", *[SAMPLES] * 100]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    running = subprocess.Popen(line, **pipes, preexec_fn=hear_ctrl_c)
+    running.stdout.readline()
+    running.send_signal(signal.SIGINT)
+    assert (running.communicate(timeout=30)[1].strip(), running.returncode) == (b"Aborted!", 1)
 
 
 @pytest.mark.parametrize("line", CHANGES, ids=lambda line: line[0])

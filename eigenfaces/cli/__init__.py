@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from importlib import import_module, util
 
@@ -24,6 +25,7 @@ def run() -> None:
     except KeyboardInterrupt:  # before click is there to say so
         sys.exit("Aborted!")
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is done
         gc.freeze()
 
 

@@ -31,11 +31,14 @@ def forked_map(
             reading, writing = os.pipe()
             with suppress(OSError):  # a small pipe is only slower
                 fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, 1 << 20)
+            # Ctrl-C inside a fork would be swallowed. Workers never hear it: we end them.
+            heard = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
             if (process := os.fork()) == 0:
                 unused = [reading, *(pipe.fileno() for _, pipe in children)]
                 _serve(work, items[worker::workers], writing, unused)
             os.close(writing)
             children.append((process, os.fdopen(reading, "rb")))
+            signal.pthread_sigmask(signal.SIG_SETMASK, heard)
         for index in range(len(items)):
             try:
                 result = pickle.load(children[index % workers][1])

@@ -44,9 +44,9 @@ def find_faces(gray: Image.Image, picture: Picture, recipe: Recipe) -> list[Surr
     if len(certain) != 1 or abs(certain[0].around.pose.unit) < _PORTRAIT * max(gray.size):
         certain = look(*_TILTED) if certain else look(*_TILTED, _THOROUGH)
     if not certain and not large:
-        look(_SMALL)
-    # Once more from close by, which the regression does more precisely.
-    kept = [Surroundings(gray, around.pose, recipe.density) for around, _ in found]
+        certain = look(_SMALL)
+    # Beside a certain face, a doubtful one is usually none. Aligning once more is more precise.
+    kept = [Surroundings(gray, around.pose, recipe.density) for around, _ in certain or found]
     checked(kept, stages=(1, 2, 2))
     return sorted(kept, key=lambda around: -_prominence(around.pose, gray.size))
 

@@ -68,9 +68,11 @@ def finding(data: Path) -> None:
         path for path in sorted(data.glob("lfw/lfw/*/*.jpg")) if f"/{path.name}" not in background
     ]
     tools.print_header(["Faces", "Found"])
-    caltech = load_all(sorted(data.glob("caltech/*/*.jpg")), Recipe())
+    caltech = list(load_all(sorted(data.glob("caltech/*/*.jpg")), Recipe()))
     large = [bool(photo.faces) and photo.faces[0].box[2] > 150 for photo in caltech]
     tools.print_row(["Caltech: the subject comes first", f"{np.mean(large):.1%}"])
+    extra = np.mean([len(photo.faces) > 1 for photo in caltech])
+    tools.print_row(["Caltech: a second face, which would be false", f"{extra:.1%}"])
     central = [_covers(photo.faces[:1], 125 + 125j, 35) for photo in load_all(lfw, Recipe())]
     tools.print_row(
         [f"LFW, {len(lfw):,} photos: the subject comes first", f"{np.mean(central):.1%}"]
