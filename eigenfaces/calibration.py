@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.core.arrays import Array
-from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Estimate
 from eigenfaces.core.settings import DEFAULT_RATE
 from eigenfaces.core.space import Signatures
@@ -31,13 +30,13 @@ _FEWEST_PEOPLE = 5  # for a pixel space to calibrate on held-out people
 _LEAST_SPREAD = {"robust": 0.015, "classic": 0.08}  # of cosines, and of log distances
 
 
-def calibrate(matcher: Matcher, recipe: Recipe, twins: Array) -> Calibration:
+def calibrate(matcher: Matcher, twins: Array) -> Calibration:
     """`twins` gives copies and mirrors of one photo the same number."""
     people = int(matcher.labels[-1]) + 1
     # Evidence does not depend on the classifier, so use the method's own.
     matcher = matcher._replace(settings=replace(matcher.settings, classifier=None, distance=None))
     strangers = _stranger_evidence(matcher, people)
-    robust, prior = matcher.settings.method == "robust", pair_calibration(recipe)
+    robust, prior = matcher.settings.method == "robust", pair_calibration()
     if not robust and people < _FEWEST_PEOPLE:
         return _from_own_spread(matcher, twins, strangers, prior.skew)
 
@@ -126,8 +125,9 @@ def _held_out(matcher: Matcher, kept: Array, probes: Array) -> Comparison:
         space, gallery = fit_space(gallery.coordinates, scaler)
         inner, eigenvalues = space.project(held.coordinates), space.eigenvalues
         held = Signatures(inner.coordinates, np.hypot(inner.residuals, held.residuals))
-    labels = np.unique(matcher.labels[kept], return_inverse=True)[1]
-    return fit_matcher(settings, gallery, labels, eigenvalues).compare(held)
+    people, labels = np.unique(matcher.labels[kept], return_inverse=True)
+    vagueness = matcher.weights["vagueness"][people] if settings.method == "robust" else None
+    return fit_matcher(settings, gallery, labels, eigenvalues, vagueness).compare(held)
 
 
 def _from_own_spread(matcher: Matcher, twins: Array, strangers: Array, skew: float) -> Calibration:

@@ -42,7 +42,7 @@ def verify(
     first, second = (photo.first_face() for photo in photos)
     vectors, weights = pair_textures(np.stack([first.pixels, second.pixels]))
     cosine = float(vectors[0] @ vectors[1])
-    chance = pair_calibration(recipe).false_match_rate(cosine * float(weights.prod()))
+    chance = pair_calibration().false_match_rate(cosine * float(weights.prod()))
     counts = len(photos[0].faces), len(photos[1].faces)
     return Verdict(
         chance <= rate, round(max(0.0, 1 - cosine), 4), chance, (first.box, second.box), counts
@@ -69,8 +69,10 @@ def cluster(
     _check_amount(len(order), "faces")
     groups = {}
     if order:
-        vectors = textures_in_batches([loaded[index].faces[n].pixels for _, n, index in order])
-        numbers = group_numbers(vectors, pair_calibration(recipe))
+        faces = [loaded[index].faces[n].pixels for _, n, index in order]
+        vectors, vagueness = textures_in_batches(faces)
+        vectors /= np.sqrt(vagueness)[:, None]
+        numbers = group_numbers(vectors, pair_calibration())
         groups = {(index, n): group for (_, n, index), group in zip(order, numbers, strict=True)}
     rows = []
     for index, photo in enumerate(loaded):

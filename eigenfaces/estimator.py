@@ -14,7 +14,7 @@ from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.settings import DEFAULT_RATE, Classifier, Distance, Method, Scaling, Settings
 from eigenfaces.imaging.loader import load_all
 from eigenfaces.imaging.survey import survey
-from eigenfaces.imaging.texture import textures_in_batches
+from eigenfaces.imaging.texture import Textures, textures_in_batches
 from eigenfaces.matching.matcher import Comparison
 from eigenfaces.recognizer import fit_recognizer, space_of
 
@@ -31,7 +31,7 @@ class _FaceEstimator(BaseEstimator):  # type: ignore[misc]
     image_shape: tuple[int, int] | None
 
     def _start(self, X: Any, y: Any, **options: Any) -> tuple[Array, Array]:
-        """Settle the settings and the recipe. Returns the vectors and the checked targets."""
+        """Settle the settings and the recipe. Returns the checked rows and targets."""
         X, shape = _flat(X)
         checked = validate_data(self, X, y, dtype=np.float64)
         X, y = checked if isinstance(checked, tuple) else (checked, None)
@@ -48,13 +48,17 @@ class _FaceEstimator(BaseEstimator):  # type: ignore[misc]
             self.recipe_ = survey(list(X.reshape(-1, *self.image_shape_)), self.settings_)
         elif len(X) < 2:
             raise OptionError("the classic method cannot learn from 1 sample")
-        return self._vectors(X), y
+        return X, y
 
     def _checked_vectors(self, X: Any) -> Array:
         check_is_fitted(self)
         return self._vectors(validate_data(self, _flat(X)[0], dtype=np.float64, reset=False))
 
     def _vectors(self, X: Array) -> Array:
+        data = self._data(X)
+        return data.vectors if isinstance(data, Textures) else data
+
+    def _data(self, X: Array) -> Array | Textures:
         if self.settings_.method == "classic" or not self.image_shape_:
             return X
         blank = np.zeros(self.recipe_.size[::-1], np.uint8)
@@ -87,7 +91,7 @@ class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[m
             "scaling": self.scaling,
         }
         rows, _ = self._start(X, None, **options)
-        self.space_, _ = space_of(rows, self.settings_.space, self.settings_)
+        self.space_, _ = space_of(self._vectors(rows), self.settings_.space, self.settings_)
         return self
 
     def transform(self, X: Any) -> Array:
@@ -142,7 +146,7 @@ class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[mis
             [seen.setdefault((labels[i], rows[i].tobytes()), len(seen)) for i in order]
         )
         try:
-            fitted = fit_recognizer(rows[order], labels[order], twins, self.recipe_, self.settings_)
+            fitted = fit_recognizer(self._data(rows[order]), labels[order], twins, self.settings_)
         except SourceError as error:
             raise ValueError(str(error)) from error
         self.recognizer_ = fitted

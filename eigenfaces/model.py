@@ -94,7 +94,7 @@ class Model:
     def project(self, pixels: Array, space: Space | None = None) -> Signatures:
         """Signatures of cut faces (n, height, width), by default in the space that matches."""
         space = space or self.settings.space
-        rows = textures(pixels) if space == "texture" else pixels.reshape(len(pixels), -1)
+        rows = textures(pixels).vectors if space == "texture" else pixels.reshape(len(pixels), -1)
         return self.space(space).project(rows)
 
     def match_faces(self, pixels: Array, top: int, rate: float) -> list[Match]:

@@ -9,13 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.calibration import calibrate
-from eigenfaces.core.arrays import Array
+from eigenfaces.core.arrays import Array, group_means
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.parallel import Progress, blas_threads, worker_count
-from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.settings import Scaling, Settings, Space
 from eigenfaces.core.space import FaceSpace, Signatures
-from eigenfaces.imaging.texture import textures, textures_in_batches
+from eigenfaces.imaging.texture import Textures, textures, textures_in_batches, vagueness_in_batches
 from eigenfaces.matching.matcher import Matcher, fit_matcher
 from eigenfaces.matching.tail import Calibration
 from eigenfaces.pca.gram import fit_space
@@ -36,17 +35,25 @@ class Recognizer(NamedTuple):
 
 
 def fit_recognizer(
-    data: Array,
+    data: Array | Textures,
     labels: Array,
     twins: Array,
-    recipe: Recipe,
     settings: Settings,
     progress: Progress | None = None,
 ) -> Recognizer:
-    """`data` is as for `space_of`, and `labels` are 0, 1, ... in rising order.
+    """`data` is faces (n, height, width), or else rows of pixels or textures, as the method needs.
 
-    `twins` gives the copies of a photo one number.
+    `labels` are 0, 1, ... in rising order, and `twins` gives the copies of a photo one number.
     """
+    vagueness = None
+    if isinstance(data, Textures):
+        data, vagueness = data
+    elif settings.method == "robust" and len(data) <= MOST_EXACT_FACES:
+        data, vagueness = textures_in_batches(list(data))
+    elif settings.method == "robust":
+        vagueness = vagueness_in_batches(list(data))
+    if vagueness is not None:  # a geometric mean, as one flawed photo among good ones does little
+        vagueness = np.exp(group_means(np.log(vagueness)[:, None], labels)[:, 0])
     space, signatures = space_of(data, settings.space, settings, progress)
     rank = len(space.eigenvalues)
     if rank == 0 or (twins.max() == 0 and settings.scaling == "per-image"):
@@ -57,8 +64,8 @@ def fit_recognizer(
     if settings.drop_first >= rank:
         raise OptionError(f"drop-first {settings.drop_first} leaves none of {rank} components")
     with threads_for(len(data)):
-        matcher = fit_matcher(settings, signatures, labels, space.eigenvalues)
-        return Recognizer(space, matcher, calibrate(matcher, recipe, twins))
+        matcher = fit_matcher(settings, signatures, labels, space.eigenvalues, vagueness)
+        return Recognizer(space, matcher, calibrate(matcher, twins))
 
 
 def space_of(
@@ -66,7 +73,8 @@ def space_of(
 ) -> tuple[FaceSpace, Signatures]:
     """Fit a space to faces (n, height, width) or to their vectors (n, variables).
 
-    The result is rounded to the float32 that it is saved in.
+    A texture space of faces is always streamed. The result is rounded to the float32 that it is
+    saved in.
     """
     scaling: Scaling | None = settings.scaling
     if name == "texture" and scaling == "standardize":
@@ -74,13 +82,13 @@ def space_of(
     to_texture = name == "texture" and data.ndim == 3
     data = data if to_texture else data.reshape(len(data), -1)
     count = settings.components or (None if settings.variance else DEFAULT_COMPONENTS[name])
-    if len(data) > MOST_EXACT_FACES or data.size > _MOST_EXACT_VALUES:
-        convert, count = textures if to_texture else None, count or MAX_COMPONENTS
+    if to_texture or len(data) > MOST_EXACT_FACES or data.size > _MOST_EXACT_VALUES:
+        convert = (lambda block: textures(block).vectors) if to_texture else None
+        count = count or MAX_COMPONENTS
         space, signatures = fit_streamed(data, convert, scaling, count, settings.variance, progress)
     else:
-        rows = textures_in_batches(list(data)) if to_texture else data
-        with threads_for(len(rows)):
-            space, signatures = fit_space(rows, fit_scaler(rows, scaling), count, settings.variance)
+        with threads_for(len(data)):
+            space, signatures = fit_space(data, fit_scaler(data, scaling), count, settings.variance)
     components, coordinates, residuals = (
         array.astype(np.float32, copy=False) for array in (space.components, *signatures)
     )

@@ -4,6 +4,8 @@ import math
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from eigenfaces.core import shipped
 from eigenfaces.core.arrays import Array
 from eigenfaces.core.container import Contents
@@ -65,6 +67,7 @@ def decode(contents: Contents) -> Model:
     shapes = weight_shapes(settings, len(faces.people), len(eigenvalues))
     weights = {name: arrays[f"classifier.{name}"] for name in shapes}
     _require({name: array.shape for name, array in weights.items()} == shapes)
+    _require(bool(np.all(weights.get("vagueness", 1) > 0.5)))
     matcher = Matcher(settings, gallery, faces.labels, eigenvalues, weights)
 
     calibration = Calibration(**fields["calibration"])

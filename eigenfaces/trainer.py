@@ -86,7 +86,7 @@ def fit(
     faces = FaceSet.of(labeled)
     robust, distinct = settings.method == "robust", twins(faces)
     space, matcher, calibration = fit_recognizer(
-        faces.pixels, faces.labels, distinct, recipe, settings, progress
+        faces.pixels, faces.labels, distinct, settings, progress
     )
     pixel_space = space_of(faces.pixels, "pixel", settings, progress)[0] if robust else space
     with threads_for(len(faces)):

@@ -8,7 +8,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, commands, scale, speed, studies
+from bench import accuracy, commands, flaws, scale, speed, studies
 
 PROTOCOLS = sorted(
     path
@@ -21,6 +21,7 @@ TIMED = {"speed": speed.run, "commands": commands.run, "scale": scale.run}
 STUDIES = {
     "classifiers": studies.classifiers,
     "pairs": studies.pairs,
+    "flaws": flaws.run,
     "finding": studies.finding,
     "solvers": studies.solvers,
 }

@@ -8,7 +8,7 @@ DATA holds the LFW photos that protocols/background.csv lists. Later steps build
 import argparse
 from pathlib import Path
 
-from fitting import aligner, checks, strangers, texture
+from fitting import aligner, checks, strangers, texture, vagueness
 from fitting.background import Background
 
 from eigenfaces.core import container, shipped
@@ -18,6 +18,7 @@ STEPS = {
     "checks": checks.fit,
     "patterns": texture.fit_patterns,
     "prior": texture.fit_prior,
+    "vagueness": vagueness.fit,
     "strangers": strangers.fit,
 }
 

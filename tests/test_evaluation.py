@@ -130,6 +130,12 @@ def test_each_photo_is_read_once(monkeypatch):
     assert len(reads) == len(set(reads)) == 80
 
 
+def test_galleries_may_cut_faces_to_different_sizes():
+    result = eigenfaces.evaluate(SAMPLES, sweep={"size": [(56, 72), (40, 48)]})
+    alone = [eigenfaces.evaluate(SAMPLES, size=size).summary for size in ((56, 72), (40, 48))]
+    assert [row["matched"] for row in result.summary["sweep"]] == [s["matched"] for s in alone]
+
+
 def test_duplicates_never_straddle_unannounced():
     def copies(image):
         return [image, image.resize((184, 224)), ImageOps.mirror(image)]

@@ -94,7 +94,7 @@ def evaluate_pairs(
     accuracy, interval = rates.share(right, people, seed)
     verify = None
     if robust:
-        chances = np.vectorize(pair_calibration(recipe).false_match_rate)(scores)
+        chances = np.vectorize(pair_calibration().false_match_rate)(scores)
         accepted = chances <= settings.false_match_rate
         verify = {"same_accepted": accepted[same].mean(), "others_accepted": accepted[~same].mean()}
     summary = {

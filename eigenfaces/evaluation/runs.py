@@ -19,7 +19,7 @@ from eigenfaces.imaging.loader import BATCH, Loaded, load_batch, try_read
 from eigenfaces.imaging.read import Picture
 from eigenfaces.imaging.sources import Labeled
 from eigenfaces.imaging.survey import sampled, survey
-from eigenfaces.imaging.texture import textures_in_batches
+from eigenfaces.imaging.texture import Textures, textures_in_batches
 from eigenfaces.recognizer import check_components, fit_recognizer
 
 MAX_PHOTOS = 20_000
@@ -78,15 +78,14 @@ class Photos:
             for number, recipe in enumerate(recipes)
         }
         # A texture depends on its own face alone, so all splits can share it.
-        faces = {
-            face.pixels.tobytes(): face.pixels
-            for recipe in recipes
-            if recipe.stretch
-            for photo in self._loaded[recipe]
-            for face in photo.faces
-        }
-        vectors = textures_in_batches(list(faces.values())) if faces else np.empty(0)
-        self._textures = dict(zip(faces, vectors, strict=True))
+        self._textures: dict[bytes, tuple[Array, float]] = {}
+        for recipe in (recipe for recipe in recipes if recipe.stretch):
+            faces = (face.pixels for photo in self._loaded[recipe] for face in photo.faces)
+            if new := {
+                key: face for face in faces if (key := face.tobytes()) not in self._textures
+            }:
+                each = zip(*textures_in_batches(list(new.values())), strict=True)
+                self._textures.update(zip(new, each, strict=True))
 
     def recipe(self, split: Split, settings: Settings) -> Recipe:
         relevant = Settings(method=settings.method, size=settings.size, detect=settings.detect)
@@ -115,10 +114,9 @@ class Photos:
             file, reason, _ = notes.skipped[0]
             raise SourceError(f"No training photo gave a face ({file}: {reason}).")
         faces = FaceSet.of(chosen)
-        rows, recipe = self._vectors(list(faces.pixels), settings), self.recipe(split, settings)
-        space, matcher, calibration = fit_recognizer(
-            rows, faces.labels, twins(faces), recipe, settings
-        )
+        robust = settings.method == "robust"
+        data = self._textures_of(list(faces.pixels)) if robust else faces.pixels
+        space, matcher, calibration = fit_recognizer(data, faces.labels, twins(faces), settings)
 
         probes = split.probe + split.stranger
         distances = np.full((len(probes), len(faces.people)), np.inf)
@@ -128,7 +126,10 @@ class Photos:
         for start in range(0, len(found), 500):
             some = found[start : start + 500]
             pixels = [loaded[probes[row]].faces[0].pixels for row in some]
-            signatures = space.project(self._vectors(pixels, settings))
+            rows = (
+                self._textures_of(pixels).vectors if robust else np.reshape(pixels, (len(some), -1))
+            )
+            signatures = space.project(rows)
             comparison = matcher.compare(signatures)
             distances[some] = comparison.distances
             rates[some] = comparison.false_match_rates(calibration)
@@ -138,10 +139,9 @@ class Photos:
                     nearest[row] = faces.pixels[face].copy()
         return Scored(faces.people, probes, len(split.probe), distances, rates, nearest)
 
-    def _vectors(self, faces: list[Array], settings: Settings) -> Array:
-        if settings.method == "classic":
-            return np.reshape(faces, (len(faces), -1))
-        return np.array([self._textures[face.tobytes()] for face in faces])
+    def _textures_of(self, faces: list[Array]) -> Textures:
+        each = (self._textures[face.tobytes()] for face in faces)
+        return Textures(*map(np.array, zip(*each, strict=True)))
 
 
 def _sketch(picture: Picture | str) -> Array:

@@ -75,7 +75,7 @@ def _overlap(a: Box, b: Box) -> float:
 def _likeliest(options: list[Array], references: list[Array]) -> int:
     if len(options) == 1 or not references:
         return 0
-    vectors = textures(np.stack(options + references[:_MOST_REFERENCES]))
+    vectors = textures(np.stack(options + references[:_MOST_REFERENCES])).vectors
     cosines = vectors[: len(options)] @ unit(vectors[len(options) :].mean(axis=0))
     cosines[0] += _CLEAR_LEAD
     return int(cosines.argmax())

@@ -7,6 +7,7 @@ in mirror pairs, so a vector splits into the part that a mirror keeps and the pa
 
 from collections.abc import Sequence
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -24,27 +25,55 @@ _CELL_SIGMA = 2.1  # in strides
 _LEAST_COSINE = 0.3  # a patch counts towards the patterns that it is this close to
 # A turned head or a side light changes the asymmetric part most, so it counts for less.
 _ASYMMETRY_WEIGHT = 0.65
+_MOST_VAGUE = 3.5  # past this, not even a copy of a photo would match it
 _BATCH = 4  # faces whose pattern scores fit in the processor's cache
+_WORKER_BATCH = 50
 
 
-def textures(faces: Array) -> Array:
-    """Turn faces (n, height, width) into unit vectors (n, 5184), with the prior applied."""
-    return whitened(pooled_patterns(faces), shipped_prior())
+class Textures(NamedTuple):
+    vectors: Array  # (n, 5184), of unit length, with the prior applied
+    # Faces that are blurred, overexposed or partly hidden look alike whoever they belong to.
+    vagueness: Array  # (n,), from 1: by what factor such a face's cosines with strangers grow
 
 
-def textures_in_batches(faces: Sequence[Array]) -> Array:
+def textures(faces: Array) -> Textures:
+    """Of faces shaped (n, height, width)."""
+    return _textures_of(pooled_patterns(faces))
+
+
+def textures_in_batches(faces: Sequence[Array]) -> Textures:
     """`textures` of many faces, on all cores."""
-    return np.concatenate(list(in_batches(lambda some: textures(np.stack(some)), faces, 50)))
+    parts = in_batches(lambda some: textures(np.stack(some)), faces, _WORKER_BATCH)
+    return Textures(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def vagueness_in_batches(faces: Sequence[Array]) -> Array:
+    """For more faces than there is room for the vectors of."""
+    parts = in_batches(
+        lambda some: _vagueness(pooled_patterns(np.stack(some))), faces, _WORKER_BATCH
+    )
+    return np.concatenate(list(parts))
 
 
 def pair_textures(faces: Array) -> tuple[Array, Array]:
-    """Textures, and each face's weight on its cosines when there is no gallery to judge them by.
+    """Vectors, and each face's weight on its cosines when there is no gallery to judge them by.
 
     Evenly lit frontal faces are alike whoever they belong to, and their symmetry gives them away.
     """
     patterns, prior = pooled_patterns(faces), shipped_prior()
     relative = symmetry(patterns, prior["mean"]) / prior["symmetry"]
-    return whitened(patterns, prior), relative.clip(0.7, 6) ** -0.25
+    vectors, vagueness = _textures_of(patterns)
+    return vectors, relative.clip(0.5, 2.5) ** -0.25 / np.sqrt(vagueness)
+
+
+def _textures_of(patterns: Array) -> Textures:
+    return Textures(whitened(patterns, shipped_prior()), _vagueness(patterns))
+
+
+def _vagueness(patterns: Array) -> Array:
+    shipped = parameters("vagueness").arrays
+    result: Array = (patterns[:, 0] @ shipped["weights"] + shipped["offset"]).clip(1, _MOST_VAGUE)
+    return result
 
 
 def symmetry(patterns: Array, mean: Array) -> Array:

@@ -46,7 +46,7 @@ class Matcher(NamedTuple):
         else:
             distances = 1 - fisher.cosines(probes, self.weights["directions"])
             if settings.method == "robust":
-                return Comparison(distances, 1 - distances)
+                return Comparison(distances, (1 - distances) / self.weights["vagueness"])
         return Comparison(distances, self._evidence(probes))
 
     def nearest_face(self, probe: Signatures, person: int) -> int:
@@ -66,7 +66,8 @@ class Matcher(NamedTuple):
 
     def _evidence(self, probes: Signatures) -> Array:
         if self.settings.method == "robust":
-            return fisher.cosines(probes, self.weights["directions"])
+            cosines = fisher.cosines(probes, self.weights["directions"])
+            return np.divide(cosines, self.weights["vagueness"])
         # Turk and Pentland's two distances, within the face space and from it, taken together.
         within = nearest_per_person(euclidean(probes.coordinates, self._known), self.labels)
         result: Array = -np.log(np.hypot(within, probes.residuals[:, None]) + 1e-9)
@@ -74,15 +75,21 @@ class Matcher(NamedTuple):
 
 
 def fit_matcher(
-    settings: Settings, gallery: Signatures, labels: Array, eigenvalues: Array
+    settings: Settings,
+    gallery: Signatures,
+    labels: Array,
+    eigenvalues: Array,
+    vagueness: Array | None,
 ) -> Matcher:
+    """`vagueness` is each person's, for the robust method."""
     used = gallery.without_first(settings.drop_first)
     weights = {}
     if settings.is_learned:
         weights = learned.fit(settings.chosen_classifier, used.coordinates, labels)
     if settings.chosen_classifier == "centroid":
         weights["means"] = group_means(used.coordinates, labels)
-    if settings.method == "robust":
+    if vagueness is not None:
+        weights["vagueness"] = vagueness
         evening = spread_of_mean(np.bincount(labels)).astype(np.float32)
         weights["directions"] = fisher.directions(used, labels) / evening[:, None]
     elif settings.chosen_classifier == "fisher":
@@ -109,4 +116,6 @@ def weight_shapes(settings: Settings, people: int, components: int) -> dict[str,
         shapes["means"] = rows
     if settings.method == "robust" or settings.chosen_classifier == "fisher":
         shapes["directions"] = rows
+    if settings.method == "robust":
+        shapes["vagueness"] = (people,)
     return shapes

@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from eigenfaces.core.arrays import Array
-from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.settings import LOWEST_RATE
 from eigenfaces.core.shipped import parameters
 
@@ -38,10 +37,10 @@ class Calibration(NamedTuple):
         return self.location + self.spread * float(bent_quantiles(np.array([one]), self.skew)[0])
 
 
-def pair_calibration(recipe: Recipe) -> Calibration:
+def pair_calibration() -> Calibration:
     """The shipped prior: strangers' texture cosines in photos that were taken alike."""
     shipped = parameters("strangers").arrays
-    location, spread = shipped["cropped" if recipe.crop_size else "aligned"].tolist()
+    location, spread = shipped["tail"].tolist()
     return Calibration(location, spread, float(shipped["skew"][0]), 1, "shipped prior")
 
 

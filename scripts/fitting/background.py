@@ -49,3 +49,14 @@ class Background:
                 for i in indices
             ]
         )
+
+    def padded(self, visible: Frame, indices: Array) -> Array:
+        """As `faces`, but from photos that were cropped to about this frame."""
+        faces = []
+        for i in indices:
+            center, unit = self.poses[i]
+            box = np.round([center.real, center.imag] * 2 + abs(unit) * np.array(visible))
+            pose = self.poses[i].rescaled(1, complex(*box[:2]))
+            around = Surroundings(self.photos[i].crop(tuple(box)), pose, DENSITY)
+            faces.append(around.cut(STANDARD_FRAME, STANDARD_SIZE))
+        return np.stack(faces)

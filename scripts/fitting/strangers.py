@@ -6,14 +6,13 @@ from eigenfaces.core.arrays import Array
 from eigenfaces.imaging.texture import pooled_patterns, whitened
 from eigenfaces.matching.tail import bent_quantiles, fit_tail
 from fitting.background import Background
-from fitting.texture import prior_of, tight_frame
+from fitting.texture import prior_of
 
 FOLDS = 4
 
 
 def fit(background: Background) -> dict[str, Array]:
-    rng = np.random.default_rng(1)
-    aligned, cropped, same, shared = [], [], [], []
+    aligned, same, shared = [], [], []
     for fold in range(FOLDS):
         out = background.people % FOLDS == fold
         prior = prior_of(background, ~out)
@@ -21,9 +20,6 @@ def fit(background: Background) -> dict[str, Array]:
         strangers = people[:, None] != people
         cosines = _cosines(background.faces[out], prior)
         aligned.append(cosines[strangers])
-        for _ in range(4):
-            faces = background.cut(tight_frame(rng), np.flatnonzero(out))
-            cropped.append(_cosines(faces, prior)[strangers])
         # Two photos of one person: their own cosine, and how alike strangers score against both.
         for a, b in np.argwhere(np.triu(~strangers, 1)):
             same.append(cosines[a, b])
@@ -35,8 +31,7 @@ def fit(background: Background) -> dict[str, Array]:
     # The spread then grows by this factor, which is the caution that a small gallery needs.
     noiseless = np.mean(shared) / np.mean(same)
     fitted = {"skew": np.array([skew]), "correlations": np.array([np.mean(shared), np.mean(same)])}
-    for name, values in (("aligned", evidence), ("cropped", np.concatenate(cropped))):
-        fitted[name] = np.array(fit_tail(values, 1e-4, skew)) * [1, noiseless]
+    fitted["tail"] = np.array(fit_tail(evidence, 1e-4, skew)) * [1, noiseless]
     print(" ", fitted)
     return fitted
 

@@ -4,13 +4,14 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from eigenfaces.core.arrays import Array, group_means, squared_lengths, unit
-from eigenfaces.core.geometry import Frame
 from eigenfaces.imaging.texture import PATCH, even_light, patches, pooled_patterns, symmetry
 from fitting.background import Background
+from fitting.flaws import FLAWS, flawed_sets
 
 FILTERS = 12
 PATTERNS = 96
 PRIOR_DIRECTIONS = 300  # for each half of a texture vector
+_SETS = 60  # of each flaw
 
 
 def fit_patterns(background: Background) -> dict[str, Array]:
@@ -49,14 +50,11 @@ def prior_of(background: Background, chosen: Array) -> dict[str, Array]:
     # Removing most of each person's mean leaves what varies within a person. What stays of it
     # damps traits that many people share, and that would make strangers look alike.
     within = symmetric - 0.7 * group_means(symmetric, people)[people]
-    # All tight crops differ from the mean in the same way, which is no likeness either.
-    rng = np.random.default_rng(0)
-    framings = [
-        pooled_patterns(background.cut(tight_frame(rng), rng.choice(np.flatnonzero(chosen), 200)))
-        for _ in range(40)
+    flaws = _flaw_shifts(background, chosen)
+    fits = [
+        randomized_svd(np.concatenate(rows), PRIOR_DIRECTIONS, random_state=0)
+        for rows in zip((within, asymmetric), flaws, strict=True)
     ]
-    within = np.concatenate([within, 10 * (np.mean(framings, axis=1) - mean)[:, 0]])
-    fits = [randomized_svd(rows, PRIOR_DIRECTIONS, random_state=0) for rows in (within, asymmetric)]
     deviations, axes = (np.stack([fit[part] for fit in fits]) for part in (1, 2))
     basis = np.round(axes * 127 / abs(axes).max(axis=2, keepdims=True))
     shrink = (1 - deviations.min() / deviations) / squared_lengths(basis)
@@ -68,8 +66,13 @@ def prior_of(background: Background, chosen: Array) -> dict[str, Array]:
     }
 
 
-def tight_frame(rng: np.random.Generator) -> Frame:
-    """From about the eyebrows to about the chin."""
-    half, middle = rng.uniform(0.5, 0.7), rng.normal(0.1, 0.05)
-    above, below = half * rng.uniform(1, 1.3, 2)
-    return Frame(-half, middle - above, half, middle + below)
+def _flaw_shifts(background: Background, chosen: Array) -> Array:
+    """How each flaw moves the mean face, at many strengths. Shaped (2, shifts, 2592)."""
+    clean = pooled_patterns(background.faces)
+    shifts = [
+        weight / np.sqrt(_SETS) * (flawed - clean[some]).mean(axis=0)
+        for flaw, weight in FLAWS.items()
+        if weight
+        for some, flawed in flawed_sets(background, chosen, flaw, _SETS)
+    ]
+    return np.stack(shifts, axis=1).astype(np.float32)
