@@ -74,7 +74,9 @@ def in_batches(
         return
     # Freeing one large block tells glibc's malloc to keep freed memory for reuse. Otherwise each
     # batch's arrays go back to the system, and a tenth of the time goes into page faults.
-    np.empty(30_000_000, np.uint8)
+    # A second block then comes from the heap, for which numpy asks for huge pages.
+    for _ in range(2):
+        np.empty(30_000_000, np.uint8)
     workers = worker_count()
     rounds = max(4, -(-len(items) // (largest * workers)))
     count = min(len(items), rounds * workers)  # so that each worker gets the same share

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -203,5 +203,4 @@ def stretched(gray: Image.Image) -> Image.Image:
 
 
 def extremes(gray: Image.Image) -> tuple[int, int]:
-    values = np.asarray(gray)
-    return int(values.min()), int(values.max())
+    return cast(tuple[int, int], gray.getextrema())

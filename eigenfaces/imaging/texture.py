@@ -131,10 +131,17 @@ def even_light(faces: Array) -> Array:
 
 def patches(planes: Array) -> Array:
     """Overlapping patches, row by row, shaped (n, patches, PATCH * PATCH)."""
-    margin = (PATCH - _STRIDE) // 2
-    padded = np.pad(planes, ((0, 0), (margin, margin), (margin, margin)), mode="reflect")
+    padded = planes.take(_reflected(planes.shape[1]), 1).take(_reflected(planes.shape[2]), 2)
     windows = sliding_window_view(padded, (PATCH, PATCH), axis=(1, 2))[:, ::_STRIDE, ::_STRIDE]
-    return windows.reshape(len(planes), -1, PATCH * PATCH)
+    # Copying each row of a patch as one item is twice as fast as copying its values.
+    copied: Array = windows.view(f"V{PATCH * planes.itemsize}").copy().view(planes.dtype)
+    return copied.reshape(len(planes), -1, PATCH * PATCH)
+
+
+@cache
+def _reflected(length: int) -> Array:
+    """The indices that pad an axis for the patches at its ends."""
+    return np.pad(np.arange(length), (PATCH - _STRIDE) // 2, mode="reflect")
 
 
 @cache
