@@ -9,6 +9,7 @@ import pytest
 from support import ROOT, SAMPLES, folders, photo, put
 
 PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+RELEASED = "tests/released_docs/0.1.0-"
 NUMBER = r"\d+\.?\d*"
 
 
@@ -26,7 +27,9 @@ def test_readme_output(run):
         assert ours == pytest.approx(theirs, rel=0.05)  # another processor may round differently
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/api.md", f"{RELEASED}readme.md", f"{RELEASED}api.md"]
+)
 def test_python_examples(page):
     shutil.copytree(SAMPLES, "sample_faces")
     names = {}
@@ -36,16 +39,17 @@ def test_python_examples(page):
 
 
 @pytest.mark.parametrize("page", ["commands", "sorting", "evaluation", "explain"])
-def test_command_examples(page, run):
+@pytest.mark.parametrize("manual", ["docs/", RELEASED])
+def test_command_examples(manual, page, run):
     people = dict(zip(["alice", "bob", "cy", "dee"], ["s5", "s6", "s10", "s11"], strict=True))
     folders("pile", people, (5, 6, 7))
     put("photo.png", photo("s5", 2))
     Path("review.csv").write_text("file,confirmed\npile/bob/5.png,bob\n")
     Path("attributes.csv").write_text("person,age\nalice,30\nbob,41\ncy,25\ndee,60\n")
-    Path("returns.csv").write_text(blocks("docs/explain.md", "csv")[0])
+    Path("returns.csv").write_text(blocks(f"{manual}explain.md", "csv")[0])
     if page != "sorting":
         run("train", folders("faces", people, (1, 2, 3, 4)))
-    lines = "".join(blocks(f"docs/{page}.md", "sh")).splitlines()
+    lines = "".join(blocks(f"{manual}{page}.md", "sh")).splitlines()
     assert len(lines) > 3
     for line in lines:
         run(*shlex.split(line)[1:])
