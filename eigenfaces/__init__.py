@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eigenfaces.comparing import cluster, verify
+    from eigenfaces.clustering import cluster
     from eigenfaces.core.errors import (
         EigenfacesError,
         ModelError,
@@ -27,8 +27,9 @@ if TYPE_CHECKING:
     from eigenfaces.explaining.table import explain_table
     from eigenfaces.inspecting import reconstruct, signatures
     from eigenfaces.model import Model
-    from eigenfaces.store import load
+    from eigenfaces.opening import load
     from eigenfaces.trainer import train
+    from eigenfaces.verifying import verify
 
 __version__ = "0.1.0"
 __all__ = [
@@ -60,7 +61,7 @@ __all__ = [
 
 # Imported on first use, so that the command can set up BLAS before numpy loads.
 _HOMES = {
-    "comparing": ("cluster", "verify"),
+    "clustering": ("cluster",),
     "core.errors": ("EigenfacesError", "ModelError", "OptionError", "PhotoError", "SourceError"),
     "core.results": ("Grouped", "Match", "Verdict"),
     "editing": ("enroll", "enroll_from", "forget"),
@@ -72,8 +73,9 @@ _HOMES = {
     "explaining.table": ("explain_table",),
     "inspecting": ("reconstruct", "signatures"),
     "model": ("Model",),
-    "store": ("load",),
+    "opening": ("load",),
     "trainer": ("train",),
+    "verifying": ("verify",),
 }
 
 if not TYPE_CHECKING:

@@ -7,17 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.core.errors import ModelError, OptionError, PhotoError
-from eigenfaces.core.parallel import Progress
+from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
+from eigenfaces.core.faces import LabeledFace, Place
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Notes
-from eigenfaces.imaging.confirmed import confirmed_photos
-from eigenfaces.imaging.files import expand
-from eigenfaces.imaging.labeled import LabeledFace, choose_faces
-from eigenfaces.imaging.loader import load_all
-from eigenfaces.imaging.read import Photo
-from eigenfaces.imaging.sources import Labeled, PathLike
+from eigenfaces.inputs.confirmed import confirmed_photos
+from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.photos import Photo
+from eigenfaces.inputs.sources import Labeled, PathLike
+from eigenfaces.labeling import choose_faces, held_as
+from eigenfaces.loader import load_all
 from eigenfaces.model import Model
+from eigenfaces.parallel.batches import Progress
 from eigenfaces.trainer import fit
 
 
@@ -29,13 +30,20 @@ def enroll(
     detect: Detect | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """A model that also has these photos of a new or known person."""
+    """A model that also has these photos of a new or known person.
+
+    Args:
+        name: The person. A face that the model has under another name gets this one.
+        photos: Folders, paths, Pillow images, or arrays shaped (height, width[, channels]).
+        detect: "auto", "always" or "never" to look for faces. Default: the model's.
+        progress: Called with how much of each phase is done, and of how much.
+    """
     if not isinstance(name, str) or not name.strip():
         raise OptionError(f"the name must be text that is not empty, not {name!r}")
     labeled = [Labeled(name, photo) for photo in expand(photos)]
     if not labeled:
         raise PhotoError(f"No photos of {name} were found. Give photos, or a folder of them.")
-    return _with_photos(model, labeled, detect, progress, correcting=False)
+    return _with_photos(model, labeled, detect, progress)
 
 
 def enroll_from(
@@ -45,9 +53,12 @@ def enroll_from(
     detect: Detect | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """A model that also has the confirmed faces of a CSV from `identify` or the review page."""
+    """A model that also has the confirmed faces of a CSV from `identify` or the review page.
+
+    `results` is that file. The other arguments are those of `enroll`.
+    """
     labeled = confirmed_photos(Path(results), model.people)
-    return _with_photos(model, labeled, detect, progress, correcting=True)
+    return _with_photos(model, labeled, detect, progress)
 
 
 def forget(model: Model, *names: str, progress: Progress | None = None) -> Model:
@@ -57,13 +68,13 @@ def forget(model: Model, *names: str, progress: Progress | None = None) -> Model
             f"The model has nobody named {', '.join(map(repr, missing))}. "
             "'eigenfaces info' lists the names."
         )
-    kept = [face for face in model.faces.items() if face[0].person not in names]
+    kept = [face for face in model.faces.items() if face.entry.person not in names]
     if not kept:
         raise ModelError("That would leave nobody. To erase everyone, delete the model file.")
     # Another person's photo can have the name in its path, as in alice/with-bob.jpg.
     for name in (name for name in names if any(map(str.isalpha, name))):
         word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
-        kept = [(entry._replace(photo=word.sub("_", entry.photo)), face) for entry, face in kept]
+        kept = [LabeledFace(e._replace(photo=word.sub("_", e.photo)), face) for e, face in kept]
     return fit(kept, model.recipe, model.settings, progress=progress)
 
 
@@ -72,43 +83,55 @@ def _with_photos(
     photos: Sequence[Labeled],
     detect: Detect | None,
     progress: Progress | None,
-    correcting: bool,
 ) -> Model:
-    recipe = model.recipe._replace(detect=detect or model.recipe.detect)
-    old = model.faces.items()
-    loaded = list(load_all([photo.photo for photo in photos], recipe, progress))
-    found, notes = choose_faces(photos, loaded, old)
+    """The latest word on a face holds: it replaces any name that the model had for that face."""
+    loaded = list(load_all([photo.photo for photo in photos], model.recipe_with(detect), progress))
+    found, notes = choose_faces(photos, loaded, model.faces)
     if not found:
         raise PhotoError(f"Nothing to enroll ({notes.skipped[0].file}: {notes.skipped[0].reason}).")
 
-    present = {(entry.person, entry.digest) for entry, _ in old}
-    new: list[LabeledFace] = []
-    for entry, pixels in found:
-        if (entry.person, entry.digest) not in present:
-            present.add((entry.person, entry.digest))
-            new.append((entry._replace(enrolled=True), pixels))
-    notices = [f"{len(found) - len(new)} of the faces were in the model already."] * (
-        len(found) > len(new)
-    )
+    old = model.faces
+    held: dict[Place, list[int]] = {
+        (photo.digest, face.box): indices
+        for photo in loaded
+        for face, indices in zip(photo.faces, held_as(photo, old), strict=True)
+    }
+    new, overruled = [], set()
+    for place, (entry, pixels) in _by_place(found).items():
+        indices = held[place]
+        if {old.entries[index].person for index in indices} != {entry.person}:
+            new.append(LabeledFace(entry._replace(added_later=True), pixels))
+            overruled.update(indices)
+    notices = []
+    if len(found) > len(new):
+        notices.append(f"{len(found) - len(new)} of the faces were in the model already.")
     if not new:
         return replace(model, notes=notes.joined(Notes(notices=tuple(notices))))
 
-    matches = model.match_faces(
-        np.stack([face for _, face in new]), 1, model.settings.false_match_rate
-    )
-    notices += [
-        f"{entry.photo} is enrolled as {entry.person}, but already matches {match.person}."
-        for (entry, _), match in zip(new, matches, strict=True)
-        if match.person not in (None, entry.person)
-    ]
-    if correcting:  # a later review overrules an earlier one
-        renamed = {face.tobytes() for _, face in new}
-        overruled = [entry.enrolled and face.tobytes() in renamed for entry, face in old]
-        notices += [
-            f"{entry.photo} is no longer enrolled as {entry.person}."
-            for (entry, _), gone in zip(old, overruled, strict=True)
-            if gone
-        ]
-        old = [face for face, gone in zip(old, overruled, strict=True) if not gone]
+    comparison = model.compare(np.stack([face.pixels for face in new]))
+    named = comparison.named(model.settings.false_match_rate)
+    for (entry, _), nearest, matches in zip(new, comparison.nearest, named, strict=True):
+        before = {old.entries[index].person for index in held[entry.digest, entry.box]}
+        for person in sorted(before - {entry.person}):
+            notices.append(f"{entry.photo}: the face of {person} is now {entry.person}.")
+        if matches and not before and old.people[nearest] != entry.person:
+            notices.append(
+                f"{entry.photo} is enrolled as {entry.person}, "
+                f"but already matches {old.people[nearest]}."
+            )
+    kept = [face for index, face in enumerate(old.items()) if index not in overruled]
     notes = notes.joined(Notes(notices=tuple(notices)))
-    return fit(old + new, model.recipe, model.settings, notes, progress)
+    return fit(kept + new, model.recipe, model.settings, notes, progress)
+
+
+def _by_place(faces: list[LabeledFace]) -> dict[Place, LabeledFace]:
+    """Each face once. One face cannot be given two names."""
+    places: dict[Place, LabeledFace] = {}
+    for face in faces:
+        first = places.setdefault((face.entry.digest, face.entry.box), face).entry
+        if first.person != face.entry.person:
+            raise SourceError(
+                f"One face of {first.photo} is confirmed both as {first.person} and as "
+                f"{face.entry.person}. Keep one of those rows."
+            )
+    return places

@@ -4,19 +4,20 @@ Both take faces as flat rows (n, pixels) or as a stack (n, height, width). When 
 face is known, from a stack or from `image_shape`, the default method is the robust one.
 """
 
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError, install_hint
+from eigenfaces.core.options import DEFAULT_RATE, Classifier, Distance, Scaling
 from eigenfaces.core.recipe import Recipe
-from eigenfaces.core.settings import DEFAULT_RATE, Classifier, Distance, Method, Scaling, Settings
-from eigenfaces.imaging.loader import load_all
-from eigenfaces.imaging.survey import survey
-from eigenfaces.imaging.texture import Textures, textures_in_batches
+from eigenfaces.features.copies import near_copy_numbers
+from eigenfaces.finding.framing import choose_recipe
+from eigenfaces.loader import load_all
 from eigenfaces.matching.matcher import Comparison
-from eigenfaces.recognizer import fit_recognizer, space_of
+from eigenfaces.settings import Settings
+from eigenfaces.trainer import fit_components, fit_matcher
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
@@ -27,7 +28,7 @@ except ImportError as error:
 
 
 class _FaceEstimator(BaseEstimator):  # type: ignore[misc]
-    method: Method | Literal["auto"]
+    method: str
     image_shape: tuple[int, int] | None
 
     def _start(self, X: Any, y: Any, **options: Any) -> tuple[Array, Array]:
@@ -36,34 +37,33 @@ class _FaceEstimator(BaseEstimator):  # type: ignore[misc]
         checked = validate_data(self, X, y, dtype=np.float64)
         X, y = checked if isinstance(checked, tuple) else (checked, None)
         self.image_shape_ = shape or self.image_shape
-        automatic: Method = "robust" if self.image_shape_ else "classic"
+        automatic = "robust" if self.image_shape_ else "classic"
         method = automatic if self.method == "auto" else self.method
         self.settings_ = Settings(method=method, detect="never", **options)
-        self.recipe_ = Recipe()
-        if method == "robust":
+        self.recipe_: Recipe | None = None
+        if self.settings_.describer.aligns_crops:
             if not self.image_shape_ or np.prod(self.image_shape_) != X.shape[1]:
                 raise OptionError(
-                    "the robust method needs the image_shape (height, width) of a row"
+                    f"the {method} method needs the image_shape (height, width) of a row"
                 )
-            self.recipe_ = survey(list(X.reshape(-1, *self.image_shape_)), self.settings_)
+            crops = list(X.reshape(-1, *self.image_shape_))
+            self.recipe_ = choose_recipe(crops, self.settings_.framing)
         elif len(X) < 2:
-            raise OptionError("the classic method cannot learn from 1 sample")
+            raise OptionError(f"the {method} method cannot learn from 1 sample")
         return X, y
 
-    def _checked_vectors(self, X: Any) -> Array:
+    def _checked_rows(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self._vectors(validate_data(self, _flat(X)[0], dtype=np.float64, reset=False))
+        X = validate_data(self, _flat(X)[0], dtype=np.float64, reset=False)
+        return self.settings_.describer.describe_all(self._faces(X)).rows
 
-    def _vectors(self, X: Array) -> Array:
-        data = self._data(X)
-        return data.vectors if isinstance(data, Textures) else data
-
-    def _data(self, X: Array) -> Array | Textures:
-        if self.settings_.method == "classic" or not self.image_shape_:
-            return X
+    def _faces(self, X: Array) -> Array:
+        """Shaped (n, height, width). Numbers that need not be a picture stay as one line."""
+        if self.recipe_ is None or not self.image_shape_:
+            return X[:, None]
         blank = np.zeros(self.recipe_.size[::-1], np.uint8)
         loaded = load_all(list(X.reshape(-1, *self.image_shape_)), self.recipe_)
-        return textures_in_batches([p.faces[0].pixels if p.faces else blank for p in loaded])
+        return np.stack([photo.faces[0].pixels if photo.faces else blank for photo in loaded])
 
 
 class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[misc]
@@ -73,7 +73,7 @@ class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[m
         self,
         components: int | None = None,
         *,
-        method: Method | Literal["auto"] = "auto",
+        method: str = "auto",
         variance: float | None = None,
         scaling: Scaling = "standardize",
         image_shape: tuple[int, int] | None = None,
@@ -91,11 +91,11 @@ class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[m
             "scaling": self.scaling,
         }
         rows, _ = self._start(X, None, **options)
-        self.space_, _ = space_of(self._vectors(rows), self.settings_.space, self.settings_)
+        self.space_ = fit_components(self._faces(rows), self.settings_.describer, self.settings_)[0]
         return self
 
     def transform(self, X: Any) -> Array:
-        rows = self._checked_vectors(X)
+        rows = self._checked_rows(X)
         # In float64, so that a row's result does not depend on the rows beside it.
         result: Array = self.space_.scaler.apply(rows).astype(np.float64) @ self.space_.components.T
         return result
@@ -112,7 +112,7 @@ class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[mis
         self,
         components: int | None = None,
         *,
-        method: Method | Literal["auto"] = "auto",
+        method: str = "auto",
         variance: float | None = None,
         scaling: Scaling = "standardize",
         distance: Distance | None = None,
@@ -141,15 +141,12 @@ class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[mis
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         order = np.argsort(labels, kind="stable")
-        seen: dict[tuple[int, bytes], int] = {}
-        twins = np.array(
-            [seen.setdefault((labels[i], rows[i].tobytes()), len(seen)) for i in order]
-        )
+        faces, labels = self._faces(rows[order]), labels[order]
+        near_copies = near_copy_numbers(faces, labels) if self.recipe_ else np.arange(len(faces))
         try:
-            fitted = fit_recognizer(self._data(rows[order]), labels[order], twins, self.settings_)
+            self.matcher_ = fit_matcher(faces, labels, near_copies, self.settings_)
         except SourceError as error:
             raise ValueError(str(error)) from error
-        self.recognizer_ = fitted
         return self
 
     def decision_function(self, X: Any) -> Array:
@@ -159,15 +156,15 @@ class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[mis
 
     def predict(self, X: Any) -> Array:
         comparison = self._compare(X)
-        nearest: Array = self.classes_[comparison.distances.argmin(axis=1)]
+        nearest: Array = self.classes_[comparison.nearest]
         if self.unknown_label is None:
             return nearest
-        named = comparison.false_match_rates(self.recognizer_.calibration) <= self.false_match_rate
+        named = comparison.named(self.false_match_rate)
         return np.where(named, nearest, np.asarray(self.unknown_label))
 
     def _compare(self, X: Any) -> Comparison:
-        rows = self._checked_vectors(X)
-        return self.recognizer_.matcher.compare(self.recognizer_.space.project(rows))
+        rows = self._checked_rows(X)
+        return self.matcher_.compare(rows)
 
 
 def _flat(X: Any) -> tuple[Any, tuple[int, int] | None]:

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError
 from eigenfaces.core.geometry import Box
-from eigenfaces.core.parallel import Progress, in_batches
-from eigenfaces.core.settings import Space, check_count
-from eigenfaces.imaging.files import expand
-from eigenfaces.imaging.loader import BATCH, load_batch
-from eigenfaces.imaging.locate import Face
-from eigenfaces.imaging.read import Photo
+from eigenfaces.core.options import check_count
+from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.photos import Photo
+from eigenfaces.loader import BATCH, load_batch
 from eigenfaces.model import Model
+from eigenfaces.parallel.batches import Progress, in_batches
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100)
 
@@ -43,10 +42,13 @@ def signatures(
     model: Model,
     photos: Photo | Iterable[Photo] | None = None,
     *,
-    space: Space = "pixel",
+    space: str = "pixel",
     progress: Progress | None = None,
 ) -> list[Signature]:
-    """A row for each face of these photos or, without photos, of the gallery."""
+    """A row for each face of these photos or, without photos, of the gallery.
+
+    `space` is "pixel", or the space that the model matches in. A signature is shaped (components,).
+    """
     model.space(space)
     if photos is None:
         rows = zip(model.faces.entries, gallery_signatures(model, space), strict=True)
@@ -69,22 +71,25 @@ def signatures(
     return [row for batch in in_batches(work, expand(photos), BATCH, progress) for row in batch]
 
 
-def gallery_signatures(model: Model, space: Space) -> Array:
-    if space == model.settings.space:
-        return model.matcher.gallery.coordinates
+def gallery_signatures(model: Model, space: str) -> Array:
+    if model.space(space) is model.matcher.space:
+        return model.matcher.gallery.signatures.coordinates
     blocks = np.array_split(model.faces.pixels, 1 + len(model.faces) // 500)
     return np.concatenate([model.project(block, space).coordinates for block in blocks])
 
 
 def reconstruct(model: Model, photo: Photo, steps: Sequence[int] | None = None) -> list[Step]:
-    """Rebuild the most prominent face from more and more components of the pixel space."""
+    """Rebuild the most prominent face from more and more components of the pixel space.
+
+    `steps` are the numbers of components. Each step's pictures are shaped (height, width).
+    """
     space = model.pixel_space
     rank = len(space.eigenvalues)
     for count in steps or ():
         check_count("each step", count, 0)
         if count > rank:
             raise OptionError(f"the model has {rank} components, not {count}")
-    face = prominent_face(model, photo)[1].pixels
+    face = load_batch([photo], model.recipe)[0].first_face().pixels
     row = face.reshape(1, -1)
     coordinates, found = space.project(row).coordinates, []
     for count in sorted(set(steps or (0, *(n for n in _STEPS if n < rank), rank))):
@@ -93,8 +98,3 @@ def reconstruct(model: Model, photo: Photo, steps: Sequence[int] | None = None) 
             Step(count, rebuilt, face - rebuilt, float(np.mean((face - rebuilt) ** 2) ** 0.5))
         )
     return found
-
-
-def prominent_face(model: Model, photo: Photo) -> tuple[str | None, Face]:
-    (loaded,) = load_batch([photo], model.recipe)
-    return loaded.file, loaded.first_face()

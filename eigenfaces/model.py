@@ -1,4 +1,4 @@
-"""What library users hold."""
+"""What library users hold: a trained model that names faces."""
 
 import os
 from collections import Counter
@@ -8,34 +8,27 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError
-from eigenfaces.core.faces import FaceSet
-from eigenfaces.core.parallel import Progress, in_batches
+from eigenfaces.core.options import check_choice, check_count, check_rate
 from eigenfaces.core.recipe import Detect, Recipe
-from eigenfaces.core.results import Candidate, Estimate, Match, Notes
-from eigenfaces.core.settings import Settings, Space, check_choice, check_count, check_rate
+from eigenfaces.core.results import Candidate, Match, Notes
 from eigenfaces.core.space import FaceSpace, Signatures
-from eigenfaces.imaging.files import expand
-from eigenfaces.imaging.loader import BATCH, Loaded, load_batch
-from eigenfaces.imaging.read import Photo
-from eigenfaces.imaging.texture import textures
-from eigenfaces.matching.matcher import Matcher
-from eigenfaces.matching.tail import Calibration
+from eigenfaces.features.pixels import PIXELS
+from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.photos import Photo
+from eigenfaces.labeling import held_as
+from eigenfaces.loader import BATCH, Loaded, load_batch
+from eigenfaces.matching.matcher import Comparison
+from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.storage import store
+from eigenfaces.storage.schema import Parts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Model:
+class Model(Parts):
     """A trained model. `train` and `load` make one, and it never changes."""
 
-    settings: Settings
-    recipe: Recipe
-    faces: FaceSet
-    pixel_space: FaceSpace
-    texture_space: FaceSpace | None
-    matcher: Matcher
-    calibration: Calibration
-    estimate: Estimate | None
     notes: Notes = field(default_factory=Notes)
 
     @cached_property
@@ -43,13 +36,11 @@ class Model:
         """Each name with its number of photos."""
         return dict(Counter(entry.person for entry in self.faces.entries))
 
-    def space(self, name: str = "pixel") -> FaceSpace:
-        """The "pixel" space of eigenfaces, or the "texture" space of the robust method."""
-        if name == "pixel":
-            return self.pixel_space
-        if name != "texture" or self.texture_space is None:
+    def space(self, name: str = PIXELS.space) -> FaceSpace:
+        """The "pixel" space of eigenfaces, or the one that the method matches in."""
+        if name not in self.spaces:
             raise OptionError(f"this {self.settings.method} model has no {name} space")
-        return self.texture_space
+        return self.spaces[name]
 
     def identify(
         self,
@@ -64,67 +55,65 @@ class Model:
 
         Each photo gives at least one row, its most prominent face first. A photo that cannot be
         read gives a row with the status "error".
+
+        Args:
+            photos: Paths, Pillow images, or arrays shaped (height, width[, channels]).
+            top: How many of the nearest people each row lists as its `candidates`.
+            false_match_rate: The share of strangers who may get a name. Default: the model's.
+            detect: "auto", "always" or "never" to look for faces. Default: the model's.
+            progress: Called with how many photos are done, and of how many.
         """
-        answers = self.stream(expand(photos), top, false_match_rate, detect, progress)
+        recipe = self.recipe_with(detect)
+        answers = self.stream(expand(photos), recipe, top, false_match_rate, progress)
         return [match for matches in answers for match in matches]
 
     def stream(
         self,
         photos: Sequence[Photo],
+        recipe: Recipe,
         top: int = 1,
         false_match_rate: float | None = None,
-        detect: Detect | None = None,
         progress: Progress | None = None,
     ) -> Iterator[list[Match]]:
-        """Yield each photo's rows as they are ready."""
+        """As `identify`, but yield each photo's rows as they are ready."""
         rate = self.settings.false_match_rate if false_match_rate is None else false_match_rate
-        recipe = self.recipe._replace(detect=detect or self.recipe.detect)
         check_count("top", top, 1)
         check_rate(rate)
-        check_choice("detect", recipe.detect, Detect)
 
         def work(batch: Sequence[Photo]) -> list[list[Match]]:
-            loaded = load_batch(batch, recipe)
-            pixels = [face.pixels for photo in loaded for face in photo.faces]
-            answers = iter(self.match_faces(np.stack(pixels), top, rate) if pixels else [])
-            return [_rows(photo, answers) for photo in loaded]
+            return self.answer(load_batch(batch, recipe), top, rate)
 
         return (answer for batch in in_batches(work, photos, BATCH, progress) for answer in batch)
 
-    def project(self, pixels: Array, space: Space | None = None) -> Signatures:
-        """Signatures of cut faces (n, height, width), by default in the space that matches."""
-        space = space or self.settings.space
-        rows = textures(pixels).vectors if space == "texture" else pixels.reshape(len(pixels), -1)
-        return self.space(space).project(rows)
+    def answer(self, photos: Sequence[Loaded], top: int, rate: float) -> list[list[Match]]:
+        """The rows of each of these loaded photos."""
+        pixels = [face.pixels for photo in photos for face in photo.faces]
+        held = [indices for photo in photos for indices in held_as(photo, self.faces)]
+        comparison = self.compare(np.stack(pixels)) if pixels else None
+        matches = iter(self._matches(comparison, held, top, rate) if comparison else ())
+        return [
+            [
+                replace(next(matches), file=photo.file, face=number, box=face.box)
+                for number, face in enumerate(photo.faces, 1)
+            ]
+            or [Match(photo.file, status="error" if photo.error else "no-face", error=photo.error)]
+            for photo in photos
+        ]
 
-    def match_faces(self, pixels: Array, top: int, rate: float) -> list[Match]:
-        """A row for each cut face, still without its file and box."""
-        probes = self.project(pixels)
-        comparison = self.matcher.compare(probes)
-        distances, chances = comparison.distances, comparison.false_match_rates(self.calibration)
-        matches = []
-        for index, order in enumerate(np.argsort(distances, axis=1, kind="stable")[:, :top]):
-            probe = probes.take(slice(index, index + 1))
-            candidates = []
-            for person in order.tolist():
-                nearest = self.faces.entries[self.matcher.nearest_face(probe, person)]
-                distance = round(float(distances[index, person]), 4)
-                candidates.append(Candidate(nearest.person, distance, nearest.photo))
-            best = candidates[0]
-            chance = float(chances[index])
-            matches.append(
-                Match(
-                    None,
-                    status="match" if chance <= rate else "unknown",
-                    person=best.person if chance <= rate else None,
-                    candidate=best.person,
-                    distance=best.distance,
-                    false_match_rate=chance,
-                    nearest_photo=best.nearest_photo,
-                    candidates=tuple(candidates),
-                )
-            )
-        return matches
+    def compare(self, pixels: Array) -> Comparison:
+        """Cut faces (n, height, width) against every person."""
+        return self.matcher.compare(self.settings.describer.describe(pixels).rows)
+
+    def project(self, pixels: Array, space: str) -> Signatures:
+        """The signatures of cut faces (n, height, width) in the space of this name."""
+        describer = PIXELS if space == PIXELS.space else self.settings.describer
+        return self.space(space).project(describer.describe(pixels).rows)
+
+    def recipe_with(self, detect: Detect | None) -> Recipe:
+        """How this model cuts faces, with the caller's way of looking for them."""
+        recipe = self.recipe._replace(detect=detect or self.recipe.detect)
+        check_choice("detect", recipe.detect, Detect)
+        return recipe
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the model as one file, readable by its owner only.
@@ -132,18 +121,38 @@ class Model:
         Without `force`, it refuses to replace a file that is no model, or a model with enrolled
         faces that this one lacks.
         """
-        from eigenfaces import store
-
         store.save(self, path, force)
+
+    def _matches(
+        self, comparison: Comparison, held: list[list[int]], top: int, rate: float
+    ) -> Iterator[Match]:
+        """A row for each probe, still without its file and box.
+
+        A face that the model holds, under the indices in `held`, has its own person first.
+        """
+        order = comparison.distances.copy()
+        for probe, indices in enumerate(held):
+            order[probe, self.faces.labels[indices]] -= 1 + 2 * abs(order[probe]).max()
+        ranks = np.argsort(order, axis=1, kind="stable")[:, :top]
+        for probe, chance in enumerate(comparison.false_match_rates(ranks[:, 0]).tolist()):
+            signature = comparison.signatures.take(slice(probe, probe + 1))
+            candidates = []
+            for person in ranks[probe].tolist():
+                nearest = self.faces.entries[self.matcher.gallery.nearest_face(signature, person)]
+                distance = round(float(comparison.distances[probe, person]), 4)
+                candidates.append(Candidate(nearest.person, distance, nearest.photo))
+            best, named = candidates[0], bool(held[probe]) or chance <= rate
+            yield Match(
+                None,
+                status="match" if named else "unknown",
+                person=best.person if named else None,
+                candidate=best.person,
+                distance=best.distance,
+                false_match_rate=chance,
+                nearest_photo=best.nearest_photo,
+                candidates=tuple(candidates),
+                enrolled=bool(held[probe]),
+            )
 
     def __repr__(self) -> str:
         return f"<Model {self.settings.method}: {len(self.people)} people, {len(self.faces)} faces>"
-
-
-def _rows(photo: Loaded, answers: Iterator[Match]) -> list[Match]:
-    if not photo.faces:
-        return [Match(photo.file, status="error" if photo.error else "no-face", error=photo.error)]
-    return [
-        replace(next(answers), file=photo.file, face=number, box=face.box)
-        for number, face in enumerate(photo.faces, 1)
-    ]

@@ -1,36 +1,51 @@
-"""From photos to a Model."""
+"""The trainer: it builds the data matrix, standardizes it and takes its principal components.
+
+`train` goes from photos to faces, `fit` from faces to a Model, `fit_matcher` from labeled rows to
+what names a probe, and `fit_components` from rows to a space.
+"""
 
 import math
 import os
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Unpack
 
-from eigenfaces.calibration import estimate
-from eigenfaces.core.container import MAX_BYTES
-from eigenfaces.core.errors import SourceError
-from eigenfaces.core.faces import FaceSet
-from eigenfaces.core.parallel import Progress
+import numpy as np
+
+from eigenfaces.arrays import Array, group_means
+from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.faces import FaceSet, LabeledFace
+from eigenfaces.core.options import Names, Scaling
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes
-from eigenfaces.core.settings import Names, Options, Settings
-from eigenfaces.imaging.files import path_of
-from eigenfaces.imaging.labeled import LabeledFace, choose_faces, conflicts, twins
-from eigenfaces.imaging.loader import load_all
-from eigenfaces.imaging.sources import Source, gather
-from eigenfaces.imaging.survey import survey
+from eigenfaces.core.space import Described, FaceSpace, Signatures
+from eigenfaces.disk.container import MAX_BYTES
+from eigenfaces.features.copies import near_copy_numbers
+from eigenfaces.features.describer import Describer
+from eigenfaces.features.pixels import PIXELS
+from eigenfaces.finding.framing import choose_recipe
+from eigenfaces.inputs.folders import path_of
+from eigenfaces.inputs.sources import Source, gather
+from eigenfaces.labeling import choose_faces, conflicts
+from eigenfaces.loader import BATCH, load_all
 from eigenfaces.matching import learned
+from eigenfaces.matching.gallery import Gallery
+from eigenfaces.matching.held_out import estimate
+from eigenfaces.matching.matcher import Matcher
 from eigenfaces.model import Model
-from eigenfaces.recognizer import (
-    DEFAULT_COMPONENTS,
-    MAX_COMPONENTS,
-    check_components,
-    fit_recognizer,
-    space_of,
-    threads_for,
-)
+from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.cores import blas_on_all_cores, blas_on_one_core
+from eigenfaces.pca.gram import fit_space
+from eigenfaces.pca.standardize import fit_scaler
+from eigenfaces.pca.streamed import fit_streamed
+from eigenfaces.settings import Options, Settings
 
 MAX_FACES = 500_000
+MAX_COMPONENTS = 2000
+# Past these, the exact solver is the slower one, or needs gigabytes.
+MOST_EXACT_FACES = 2000
+_MOST_EXACT_VALUES = 100_000_000
 
 
 def train(
@@ -41,37 +56,32 @@ def train(
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> Model:
-    """Build a model from folders, list files, or a mapping from each name to its photos.
+    """Build a model. `model.notes` says what was skipped and why.
 
-    The options are those of `eigenfaces train`. `model.notes` says what was skipped and why.
+    Args:
+        source: Folders, list files, or a mapping from each name to its photos.
+        names: Where a name comes from: "folder", "parent" or "file". Default: from the layout.
+        scheduler: The address of a dask scheduler whose workers do the work.
+        progress: Called with how much of each phase is done, and of how much.
+        options: Those of `eigenfaces train`, with `size=(width, height)`.
     """
     settings = Settings(**options)
-    if scheduler is None:
-        return _train(source, names, settings, progress)
-    from eigenfaces.core.remote import on_scheduler
-
-    with on_scheduler(scheduler):
-        return _train(source, names, settings, progress)
-
-
-def _train(
-    source: Source, names: Names | None, settings: Settings, progress: Progress | None
-) -> Model:
-    photos, source_notes = gather(source, names)
-    if settings.is_learned:
-        learned.check_available(settings.chosen_classifier, len({photo.person for photo in photos}))
-    # Absolute, because a remote worker has another working folder.
-    paths = [os.path.abspath(path) if (path := path_of(p.photo)) else p.photo for p in photos]
-    recipe = survey(paths, settings)
-    _check_size(len(photos), recipe, settings)
-    faces, photo_notes = choose_faces(photos, list(load_all(paths, recipe, progress)))
-    if not faces:
-        first = photo_notes.skipped[0]
-        raise SourceError(
-            f"No photo gave a face ({first.file}: {first.reason})."
-            + ("" if first.unreadable else " To use each picture as it is, pass --detect never.")
-        )
-    return fit(faces, recipe, settings, source_notes.joined(photo_notes), progress)
+    with _working_on(scheduler):
+        photos, source_notes = gather(source, names)
+        if settings.ranking.is_learned:
+            learned.check_available(settings.ranking.classifier, len({p.person for p in photos}))
+        # Absolute, because a remote worker has another working folder.
+        paths = [os.path.abspath(path) if (path := path_of(p.photo)) else p.photo for p in photos]
+        recipe = choose_recipe(paths, settings.framing)
+        _check_size(len(photos), recipe, settings)
+        faces, photo_notes = choose_faces(photos, list(load_all(paths, recipe, progress)))
+        if not faces:
+            first = photo_notes.skipped[0]
+            remedy = (
+                "" if first.unreadable else " To use each picture as it is, pass --detect never."
+            )
+            raise SourceError(f"No photo gave a face ({first.file}: {first.reason}).{remedy}")
+        return fit(faces, recipe, settings, source_notes.joined(photo_notes), progress)
 
 
 def fit(
@@ -84,24 +94,111 @@ def fit(
     """Fit everything that a model holds. The faces alone decide the result."""
     _check_size(len(labeled), recipe, settings)
     faces = FaceSet.of(labeled)
-    robust, distinct = settings.method == "robust", twins(faces)
-    space, matcher, calibration = fit_recognizer(
-        faces.pixels, faces.labels, distinct, settings, progress
-    )
-    pixel_space = space_of(faces.pixels, "pixel", settings, progress)[0] if robust else space
-    with threads_for(len(faces)):
-        expected = estimate(matcher, calibration, distinct)
-    texture_space = space if robust else None
-    model = Model(
-        settings, recipe, faces, pixel_space, texture_space, matcher, calibration, expected
-    )
+    near_copies = near_copy_numbers(faces.pixels, faces.labels)
+    matcher = fit_matcher(faces.pixels, faces.labels, near_copies, settings, progress)
+    pixel_space = matcher.space
+    if settings.describer is not PIXELS:
+        pixel_space = fit_components(faces.pixels, PIXELS, settings, progress)[0]
+    with _cores_for(len(faces)):
+        expected = estimate(matcher, near_copies, settings.false_match_rate)
+    model = Model(settings, recipe, faces, pixel_space, matcher, expected)
     found = Notes(notices=conflicts(faces) + _notices(model))
     return replace(model, notes=(notes or Notes()).joined(found))
 
 
+def fit_matcher(
+    data: Array | Described,
+    labels: Array,
+    near_copies: Array,
+    settings: Settings,
+    progress: Progress | None = None,
+) -> Matcher:
+    """Training, evaluation and the scikit-learn classifier all fit through here.
+
+    Args:
+        data: Faces (n, height, width), or their rows if they are described already.
+        labels: Each face's person: 0, 1, ... in rising order.
+        near_copies: One number for each distinct photo, as `near_copy_numbers` gives them.
+    """
+    scoring = settings.describer.scoring
+    space, signatures, vagueness = fit_components(data, settings.describer, settings, progress)
+    rank = len(space.eigenvalues)
+    if rank == 0 or (near_copies.max() == 0 and settings.scaling == "per-image"):
+        raise SourceError(
+            "There is no variance to learn from: the source is a single photo, or copies of one. "
+            "Add different photos, or use the default method and scaling."
+        )
+    if settings.drop_first >= rank:
+        raise OptionError(f"drop-first {settings.drop_first} leaves none of {rank} components")
+    # A geometric mean for each person, as one flawed photo among good ones does little.
+    vagueness = np.exp(group_means(np.log(vagueness)[:, None], labels)[:, 0])
+    with _cores_for(len(labels)):
+        gallery = Gallery(settings.ranking, signatures, labels, space.eigenvalues, {})
+        gallery = scoring.fitted(gallery, vagueness)
+        return Matcher(space, gallery, scoring, scoring.calibrate(gallery, near_copies))
+
+
+def fit_components(
+    data: Array | Described,
+    describer: Describer,
+    settings: Settings,
+    progress: Progress | None = None,
+) -> tuple[FaceSpace, Signatures, Array]:
+    """The space of faces (n, height, width) or of their rows, with their signatures and vagueness.
+
+    The result is rounded to the float32 that it is saved in.
+    """
+    scaling: Scaling | None = settings.scaling
+    if scaling == "standardize" and describer.standardized:
+        scaling = None
+    count = settings.components or (None if settings.variance else describer.components)
+    streaming = scaling, count or MAX_COMPONENTS, settings.variance, progress
+    if isinstance(data, np.ndarray) and len(data) > MOST_EXACT_FACES and describer.standardized:
+        # There is no room for the whole matrix, so each pass describes its blocks again.
+        parts = in_batches(
+            lambda some: describer.describe(np.stack(some)).vagueness, list(data), BATCH
+        )
+        vagueness = np.concatenate(list(parts))
+        space, signatures = fit_streamed(
+            data, lambda some: describer.describe(some).rows, *streaming
+        )
+    else:
+        described = data if isinstance(data, Described) else describer.describe_all(data)
+        matrix, vagueness = described.rows, described.vagueness
+        if len(matrix) > MOST_EXACT_FACES or matrix.size > _MOST_EXACT_VALUES:
+            space, signatures = fit_streamed(matrix, None, *streaming)
+        else:
+            with _cores_for(len(matrix)):
+                scaler = fit_scaler(matrix, scaling)
+                space, signatures = fit_space(matrix, scaler, count, settings.variance)
+    components, coordinates, residuals = (
+        array.astype(np.float32, copy=False) for array in (space.components, *signatures)
+    )
+    space = space._replace(scaler=space.scaler.in_float32(), components=components)
+    return space, Signatures(coordinates, residuals), vagueness
+
+
+def check_components(settings: Settings, faces: int) -> None:
+    if min(settings.components or 0, faces) > MAX_COMPONENTS:
+        raise OptionError(f"{settings.components} is over the limit of {MAX_COMPONENTS} components")
+
+
+def _cores_for(faces: int) -> AbstractContextManager[object]:
+    """Below a few hundred faces, starting more threads for BLAS costs more than it gains."""
+    return blas_on_all_cores() if faces > 500 else blas_on_one_core()
+
+
+def _working_on(scheduler: str | None) -> AbstractContextManager[None]:
+    if scheduler is None:
+        return nullcontext()
+    from eigenfaces.parallel.remote import on_scheduler
+
+    return on_scheduler(scheduler)
+
+
 def _check_size(faces: int, recipe: Recipe, settings: Settings) -> None:
     check_components(settings, faces)
-    kept = min(faces, settings.components or DEFAULT_COMPONENTS[settings.space])
+    kept = min(faces, settings.components or settings.describer.components)
     pixels = math.prod(recipe.size)
     size = faces * (pixels + 8 * kept) + 4 * kept * pixels  # crops, signatures and components
     if faces > MAX_FACES or size > MAX_BYTES:
@@ -118,12 +215,12 @@ def _notices(model: Model) -> tuple[str, ...]:
         notices.append(
             f"Asked for {asked} components, but these photos have rank {rank}; kept all."
         )
-    share, wanted = model.space(model.settings.space).shares.sum(), model.settings.variance
+    share, wanted = model.matcher.space.shares.sum(), model.settings.variance
     if wanted is not None and share < wanted - 1e-4:
         notices.append(
             f"The limit of {MAX_COMPONENTS} components keeps {share:.1%} of the variance."
         )
-    if model.calibration.basis == "spread within each person":
+    if model.matcher.calibration.basis == "spread within each person":
         notices.append(
             'Too few people to calibrate "unknown" on, so the threshold is a cautious one, '
             "taken from the spread within each person."

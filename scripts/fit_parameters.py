@@ -11,7 +11,8 @@ from pathlib import Path
 from fitting import aligner, checks, strangers, texture, vagueness
 from fitting.background import Background
 
-from eigenfaces.core import container, shipped
+from eigenfaces import parameters
+from eigenfaces.disk import container
 
 STEPS = {
     "aligner": aligner.fit,
@@ -32,9 +33,9 @@ def main() -> None:
     for step in arguments.steps or STEPS:
         print("Fitting", step, flush=True)
         arrays = STEPS[step](background)
-        with (shipped.FOLDER / f"{step}.bin").open("wb") as file:
+        with (parameters.FOLDER / f"{step}.bin").open("wb") as file:
             container.write(file, {}, arrays)
-        shipped.parameters.cache_clear()
+        parameters.shipped.cache_clear()
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def test_enroll_usage(arguments, saved, run):
 def filled_in(run, photos, answers, **dialect):
     rows = list(csv.reader(io.StringIO(run("identify", *photos, "--format", "csv").stdout)))
     for row, answer in zip(rows[1:], answers, strict=True):
-        row[-1] = answer
+        row[rows[0].index("confirmed")] = answer
     with open("results.csv", "w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, **dialect).writerows([["My results"], [], *rows, [""] * 12])
     return "results.csv"

@@ -18,8 +18,8 @@ import eigenfaces
 from eigenfaces import Plan
 from eigenfaces.evaluation import rates
 from eigenfaces.evaluation.splits import draw
-from eigenfaces.imaging import loader
-from eigenfaces.imaging.sources import Labeled
+from eigenfaces.inputs import photos as reading
+from eigenfaces.inputs.sources import Labeled
 
 WEAK = ["--method", "classic", "--components", 3]  # makes enough mistakes to compare
 
@@ -124,8 +124,8 @@ def test_seeds():
 
 
 def test_each_photo_is_read_once(monkeypatch):
-    reads, read = [], loader.read
-    monkeypatch.setattr(loader, "read", lambda photo: reads.append(photo) or read(photo))
+    reads, read = [], reading.read
+    monkeypatch.setattr(reading, "read", lambda photo: reads.append(photo) or read(photo))
     eigenfaces.evaluate(SAMPLES, Plan(repeats=3), sweep={"method": ["classic", "robust"]})
     assert len(reads) == len(set(reads)) == 80
 

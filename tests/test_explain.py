@@ -42,7 +42,8 @@ def test_signatures_in_every_form(saved, model, run, run_json):
         csv.reader(io.StringIO(run("signatures", "--space", "texture", "--format", "csv").stdout))
     )
     assert_allclose(
-        [list(map(float, line[3:])) for line in lines[1:]], model.matcher.gallery.coordinates
+        [list(map(float, line[3:])) for line in lines[1:]],
+        model.matcher.gallery.signatures.coordinates,
     )
 
 

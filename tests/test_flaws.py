@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFilter
 from support import PEOPLE, face
 
 import eigenfaces
-from eigenfaces.imaging.texture import textures, vagueness_in_batches
+from eigenfaces.features.texture import DESCRIBER as TEXTURE
 
 
 def circle(image):
@@ -69,6 +69,5 @@ def test_vagueness_grows_with_blur(model):
     for radius in (0, 1.5, 3):
         blur = ImageFilter.GaussianBlur(radius)
         faces = np.stack([Image.fromarray(crop).filter(blur) for crop in model.faces.pixels])
-        assert vagueness_in_batches(list(faces)) == pytest.approx(textures(faces).vagueness, 1e-4)
-        medians.append(np.median(textures(faces).vagueness))
+        medians.append(np.median(TEXTURE.describe(faces).vagueness))
     assert medians[0] < 1.1 < medians[1] < medians[2]

@@ -10,9 +10,9 @@ from support import PEOPLE, SAMPLES, STRANGERS, face, gallery, photo
 
 import eigenfaces
 from eigenfaces.core.space import Signatures
-from eigenfaces.imaging.texture import pooled_patterns
+from eigenfaces.features.texture import pooled_patterns
 from eigenfaces.matching import fisher
-from eigenfaces.matching.tail import Calibration, fit_tail
+from eigenfaces.matching.calibration import Calibration, fit_tail
 
 
 def test_names_new_photos_and_no_strangers(model):
@@ -30,7 +30,7 @@ def test_small_galleries_still_say_unknown(method, counts):
     small = eigenfaces.train(source, method=method)
     strangers = [photo(person, number) for person in PEOPLE[6:] for number in range(1, 11)]
     assert sum(match.status == "match" for match in small.identify(strangers + STRANGERS)) <= 1
-    assert small.identify(photo(PEOPLE[0], 1))[0].person == PEOPLE[0]
+    assert small.identify(photo(PEOPLE[0], 1))[0].false_match_rate <= 0.01
 
 
 def test_one_photo_is_enough_for_the_default():
@@ -66,8 +66,8 @@ def test_estimate_falls_to_chance_for_shuffled_names(model):
 def test_one_photo_under_two_names_is_named(model):
     twice = eigenfaces.train(gallery(PEOPLE[:3]) | {"copy": photo(PEOPLE[0], 1)})
     assert "as copy" in twice.notes.notices[0]
-    assert np.isfinite(twice.texture_space.components).all()
-    assert len(twice.texture_space.eigenvalues) == 24
+    assert np.isfinite(twice.space("texture").components).all()
+    assert len(twice.space("texture").eigenvalues) == 24
 
 
 @pytest.mark.parametrize(

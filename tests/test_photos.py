@@ -7,11 +7,10 @@ import numpy as np
 import pillow_heif
 import pytest
 from PIL import Image
-from support import SCENES, face, photo
+from support import SCENES, face, photo, process
 
 from eigenfaces import PhotoError
-from eigenfaces.imaging import read as reading
-from eigenfaces.imaging.read import read
+from eigenfaces.inputs.photos import read
 
 PIXELS = np.asarray(face())
 # What is stored for each EXIF orientation, so that the upright photo is the original.
@@ -83,8 +82,10 @@ def test_paths_images_and_arrays_agree(model):
     assert len(model.identify(np.stack([PIXELS] * 2))) == 2
 
 
-def test_a_200_megapixel_photo_is_read():
+def test_a_200_megapixel_photo_is_read(saved, monkeypatch):
     Image.new("L", (16320, 12240), 90).save("huge.jpg")
+    assert process("identify", "huge.jpg").stdout == "huge.jpg: no-face\n"
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", None)
     picture = read("huge.jpg")
     assert picture.full_size == (16320, 12240)
     assert max(picture.gray.size) < 2000
@@ -104,7 +105,6 @@ def test_past_the_limit_is_refused_from_its_header():
 def test_heic_with_and_without_the_extra(model, monkeypatch):
     pillow_heif.from_pillow(face().convert("RGB")).save("a.heic", quality=95)
     assert model.identify("a.heic")[0].person == "s5"
-    reading._prepare.cache_clear()
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
     assert 'pip install ".[heic]"' in model.identify("a.heic")[0].error
 

@@ -10,8 +10,8 @@ from numpy.testing import assert_allclose
 from support import PEOPLE, SAMPLES, TRY, gallery
 
 import eigenfaces
-from eigenfaces import recognizer, trainer
-from eigenfaces.core import parallel, remote
+from eigenfaces import trainer
+from eigenfaces.parallel import batches, remote
 from eigenfaces.pca import streamed
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
@@ -20,7 +20,7 @@ from eigenfaces.pca.standardize import fit_scaler
 @pytest.fixture
 def streaming(monkeypatch):
     """Treat a few faces as many, in several blocks."""
-    monkeypatch.setattr(recognizer, "MOST_EXACT_FACES", 5)
+    monkeypatch.setattr(trainer, "MOST_EXACT_FACES", 5)
     monkeypatch.setattr(streamed, "_BLOCK_VALUES", 60_000)
 
 
@@ -59,7 +59,7 @@ def test_forget_still_erases(streaming):
 
 def test_batches_are_started_only_a_few_ahead():
     started = []
-    results = parallel.in_batches(lambda batch: started.append(batch) or batch, range(10_000), 1)
+    results = batches.in_batches(lambda batch: started.append(batch) or batch, range(10_000), 1)
     assert next(results) == range(1)
     results.close()
     assert len(started) < 30
@@ -130,7 +130,7 @@ def test_distributed_equals_local_even_if_a_worker_dies(cluster, streaming, run,
         eigenfaces.train("sample_faces", scheduler=address, progress=killing(second))
     with pytest.raises(eigenfaces.EigenfacesError, match="failed"), remote.on_scheduler(address):
         scheduler.kill()
-        list(parallel.in_batches(len, range(9), 1))
+        list(batches.in_batches(len, range(9), 1))
 
 
 def test_an_unreachable_scheduler_leaves_the_old_model(saved, run, monkeypatch):

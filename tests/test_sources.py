@@ -7,7 +7,7 @@ from PIL import Image
 from support import AWKWARD_NAMES, PEOPLE, folders, photo, put
 
 import eigenfaces
-from eigenfaces.imaging.sources import gather
+from eigenfaces.inputs.sources import gather
 
 TWO = {"alice": "s5", "bob": "s6"}
 

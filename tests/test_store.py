@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from support import COMMAND, PEOPLE, SAMPLES, TRY, folders, gallery, photo
 
 import eigenfaces
-from eigenfaces.core import container, shipped
+from eigenfaces.disk import container
+from eigenfaces.features.texture import Texture
+from eigenfaces.finding import finder
 
 
 @pytest.fixture(scope="module")
@@ -52,17 +54,22 @@ def test_a_pickle_is_never_opened(run):
 
 
 def test_a_newer_format(tiny, run):
-    body = tiny[:12] + (2).to_bytes(4, "little") + tiny[16:-4]
+    body = tiny[:12] + (3).to_bytes(4, "little") + tiny[16:-4]
     Path("model.eigenfaces").write_bytes(body + zlib.crc32(body).to_bytes(4, "little"))
-    assert "format 2" in run("info", code=1).stderr
+    assert "format 3" in run("info", code=1).stderr
     assert "--force" in run("train", SAMPLES, code=1).stderr
 
 
 def test_other_shipped_parameters_never_change_answers_silently(saved, run, monkeypatch):
-    monkeypatch.setattr(shipped, "fingerprint", lambda: "later")
+    monkeypatch.setattr(Texture, "version", "later")
     result = run("identify", photo("s5", 9))
     assert "refitted" in result.stderr
     assert ": s5 " in result.stdout
+
+
+def test_another_finder_refits_nothing(saved, run, monkeypatch):
+    monkeypatch.setattr(finder, "version", lambda: "later")
+    assert not run("identify", photo("s5", 9)).stderr
 
 
 def test_train_does_not_replace_other_files(run):

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import eigenfaces
-from eigenfaces.core.numbers import parse
+from eigenfaces.inputs.numbers import parse
 
 WORKED = "p,fund,stock\n0.2,-100,-200\n0.5,100,50\n0.3,250,350\n"
 MIXED = """name,height,weight,age,team,hand

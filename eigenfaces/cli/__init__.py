@@ -4,7 +4,6 @@ import gc
 import os
 import signal
 import sys
-from importlib import import_module, util
 
 
 def run() -> None:
@@ -14,27 +13,16 @@ def run() -> None:
     # Imports make many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(100_000)
     try:
-        # The cascade imports scipy, which touches all of numpy. These are a third of that time.
-        _defer("numpy.f2py")
-        _defer("numpy.testing")
-        from eigenfaces.cli.main import main
-        from eigenfaces.core import parallel
+        from PIL import Image
 
-        parallel.may_fork = True
+        from eigenfaces.cli.main import main
+        from eigenfaces.parallel import cores
+
+        Image.MAX_IMAGE_PIXELS = None  # inputs/photos.py has a limit of its own
+        cores.owns_process = True
         main(prog_name="eigenfaces")
     except KeyboardInterrupt:  # before click is there to say so
         sys.exit("Aborted!")
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is done
         gc.freeze()
-
-
-def _defer(name: str) -> None:
-    """Let a submodule load when it is first used, and not when it is first named."""
-    package, _, child = name.rpartition(".")
-    spec = None if name in sys.modules else util.find_spec(name)
-    if spec is not None and spec.loader is not None:
-        spec.loader = util.LazyLoader(spec.loader)
-        module = sys.modules[name] = util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        setattr(import_module(package), child, module)

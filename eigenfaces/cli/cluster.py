@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options, output, rows
-from eigenfaces.comparing import cluster
+from eigenfaces.clustering import cluster
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Grouped
 from eigenfaces.report import folders

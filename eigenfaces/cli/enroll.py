@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from eigenfaces import store
+from eigenfaces import opening
 from eigenfaces.cli import options, output, summary
 from eigenfaces.core.recipe import Detect
 from eigenfaces.editing import enroll, enroll_from
@@ -48,7 +48,7 @@ def command(
                 return enroll_from(model, results, detect=detect, progress=progress)
             return enroll(model, name or "", photos, detect=detect, progress=progress)
 
-    old, new = store.update(model_path, change)
+    old, new = opening.update(model_path, change)
     added = Counter(entry.person for entry in set(new.faces.entries) - set(old.faces.entries))
     done = [
         f"Enrolled {output.count(number, 'face')} of {person}"

@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from eigenfaces.cli import options, output, summary
-from eigenfaces.core.numbers import Decimal
-from eigenfaces.core.settings import Scaling
+from eigenfaces.core.options import Scaling
+from eigenfaces.inputs.numbers import Decimal
 from eigenfaces.report import pages
 
 _TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attributes"}

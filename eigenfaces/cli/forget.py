@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from eigenfaces import store
+from eigenfaces import opening
 from eigenfaces.cli import options, output, summary
 from eigenfaces.editing import forget
 
@@ -22,7 +22,9 @@ def command(names: tuple[str, ...], model_path: Path, form: str) -> None:
       eigenfaces forget "Jane Doe"
     """
     with output.progress("Refitting") as progress:
-        old, new = store.update(model_path, lambda model: forget(model, *names, progress=progress))
+        old, new = opening.update(
+            model_path, lambda model: forget(model, *names, progress=progress)
+        )
     gone = {name: old.people[name] for name in names}
     done = [f"Forgot {name} ({output.count(faces, 'face')})" for name, faces in gone.items()]
     summary.show_change(new, model_path, new.notes, form, done, {"forgotten": gone})

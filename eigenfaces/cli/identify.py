@@ -60,7 +60,7 @@ def command(
     reviewed: list[list[Match]] = []
     # Rows that scroll by on the terminal show the progress themselves.
     with output.progress("Identifying", wanted=not sys.stdout.isatty()) as progress:
-        answers = model.stream(files, depth, false_match_rate, detect, progress)
+        answers = model.stream(files, model.recipe_with(detect), depth, false_match_rate, progress)
 
         def handled() -> Iterator[list[Match]]:
             for found in answers:

@@ -23,6 +23,6 @@ def command(model_path: Path, form: str) -> None:
     shown = ("method", "scaling", "classifier", "distance", "drop_first", "detect", "solver")
     chosen = [f"{name.replace('_', '-')} {fields[name]}" for name in shown if fields[name]]
     output.line(f"Settings: {', '.join(chosen)}")
-    output.line(f'"Unknown" rests on: {model.calibration.basis}')
+    output.line(f'"Unknown" rests on: {model.matcher.calibration.basis}')
     output.line()
     output.table(["person", "photos"], model.people.items())

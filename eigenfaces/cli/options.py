@@ -9,10 +9,11 @@ import click
 
 from eigenfaces.core.errors import EigenfacesError, SourceError
 from eigenfaces.core.geometry import Size
+from eigenfaces.core.options import Classifier, Distance, Names, Scaling
 from eigenfaces.core.recipe import Detect
-from eigenfaces.core.settings import Classifier, Distance, Method, Names, Scaling
-from eigenfaces.imaging.files import expand
-from eigenfaces.imaging.read import Photo
+from eigenfaces.features import METHODS
+from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.photos import Photo
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -59,9 +60,9 @@ def detect(command: Command) -> Command:
 def space(command: Command) -> Command:
     return click.option(
         "--space",
-        type=click.Choice(["pixel", "texture"]),
+        metavar="NAME",
         default="pixel",
-        help="The eigenfaces, or the space that the default method matches in.",
+        help="pixel for the eigenfaces, or texture, in which the default method matches.",
     )(command)
 
 
@@ -80,7 +81,7 @@ def photos_in(arguments: tuple[str, ...], *outputs: Path | None) -> list[Photo]:
 
 
 def complete_name(context: click.Context, _argument: click.Parameter, start: str) -> list[str]:
-    from eigenfaces.store import load
+    from eigenfaces.opening import load
 
     try:
         people = load(context.params.get("model_path") or "model.eigenfaces").people
@@ -103,7 +104,9 @@ def training(command: Command) -> Command:
     for add in reversed(
         [
             option(
-                "--method", type=choice(Method), help="classic is the textbook.  [default: robust]"
+                "--method",
+                type=click.Choice(list(METHODS), case_sensitive=False),
+                help="classic is the textbook.  [default: robust]",
             ),
             option("--components", type=int, metavar="N", help="How many components to keep."),
             option(

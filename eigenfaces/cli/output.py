@@ -13,11 +13,11 @@ import click
 import numpy as np
 from PIL import Image
 
-from eigenfaces.core.delimited import write_rows
 from eigenfaces.core.errors import OptionError
-from eigenfaces.core.parallel import Progress
 from eigenfaces.core.results import Notes
-from eigenfaces.imaging.files import PHOTO_ENDING
+from eigenfaces.inputs.delimited import write_rows
+from eigenfaces.inputs.folders import PHOTO_ENDING
+from eigenfaces.parallel.batches import Progress
 
 SOME_UNREADABLE = 3
 DIFFERENT_PEOPLE = 4

@@ -5,7 +5,7 @@ import click
 import numpy as np
 
 from eigenfaces.cli import options, output, summary
-from eigenfaces.imaging.exporter import Tile, as_picture, sheet
+from eigenfaces.exporter import Tile, as_picture, sheet
 from eigenfaces.inspecting import reconstruct
 
 

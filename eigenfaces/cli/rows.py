@@ -8,6 +8,10 @@ from eigenfaces.cli import output
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Match
 
+# New columns go at the end, so that the released ones keep their places.
+_COLUMNS = [field.name for field in fields(Match)]
+_COLUMNS.insert(_COLUMNS.index("error") + 1, "confirmed")
+
 
 def show_matches(photos: Iterable[list[Match]], form: str) -> None:
     matches = (match for found in photos for match in found)
@@ -17,8 +21,7 @@ def show_matches(photos: Iterable[list[Match]], form: str) -> None:
             for match in matches
         )
     elif form == "csv":
-        header = [field.name for field in fields(Match)]
-        output.csv_rows([*header, "confirmed"], map(_cells, matches))
+        output.csv_rows(_COLUMNS, map(_cells, matches))
     else:
         for found in photos:
             for match in found:
@@ -40,7 +43,9 @@ def exit_on_errors(errors: int, photos: int) -> None:
 
 def _cells(match: Match) -> list[object]:
     candidates = "; ".join(f"{other.person} ({other.distance})" for other in match.candidates)
-    return [*(vars(match) | {"box": box_text(match.box), "candidates": candidates}).values(), ""]
+    cells = vars(match) | {"box": box_text(match.box), "candidates": candidates, "confirmed": ""}
+    cells["enrolled"] = str(match.enrolled).lower()
+    return [cells[column] for column in _COLUMNS]
 
 
 def closeness(distance: float, rate: float) -> str:
@@ -51,6 +56,8 @@ def closeness(distance: float, rate: float) -> str:
 def _answer(match: Match) -> str:
     if match.distance is None or match.false_match_rate is None:
         return f"error: {match.error}" if match.error else "no-face"
+    if match.enrolled:
+        return f"{match.person} (this face is in the model)"
     detail = closeness(match.distance, match.false_match_rate)
     if match.status == "match":
         return f"{match.person} ({detail})"

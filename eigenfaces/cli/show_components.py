@@ -6,8 +6,8 @@ import click
 import numpy as np
 from PIL import Image
 
+from eigenfaces import exporter
 from eigenfaces.cli import options, output, summary
-from eigenfaces.imaging import exporter
 
 
 @click.command("show-components")
@@ -36,10 +36,12 @@ def command(count: int | None, target: Path, space: str, model_path: Path, form:
     if count and count > shown:
         output.notice(f"The {space} space has only {output.count(shown, 'component')}.")
     faces, directions = model.faces.pixels, chosen.components[:shown]
-    if space == "texture":
-        directions = exporter.pixel_directions(faces, model.matcher.gallery.coordinates[:, :shown])
-    groups = [exporter.eigenface_tiles(faces, directions, chosen.shares)]
-    groups += [exporter.filter_tiles()] if space == "texture" else []
+    filters = []
+    if chosen is not model.space("pixel"):
+        coordinates = model.matcher.gallery.signatures.coordinates
+        directions = exporter.pixel_directions(faces, coordinates[:, :shown])
+        filters = exporter.filter_tiles(model.settings.describer.filters())
+    groups = [exporter.eigenface_tiles(faces, directions, chosen.shares), filters]
 
     if target.is_dir() or not target.suffix:
         target.mkdir(parents=True, exist_ok=True)

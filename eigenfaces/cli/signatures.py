@@ -5,7 +5,6 @@ import click
 import numpy as np
 
 from eigenfaces.cli import options, output, rows, summary
-from eigenfaces.core.settings import Space
 from eigenfaces.inspecting import Signature, signatures
 
 _SHOWN = 6  # coordinates, as text
@@ -20,7 +19,7 @@ _SHOWN = 6  # coordinates, as text
 @options.model
 @options.output_format("csv")
 def command(
-    photos: tuple[str, ...], space: Space, target: Path | None, model_path: Path, form: str
+    photos: tuple[str, ...], space: str, target: Path | None, model_path: Path, form: str
 ) -> None:
     """Print the coordinates of photos, or of the gallery.
 

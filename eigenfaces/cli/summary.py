@@ -4,37 +4,38 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from eigenfaces import store
+from eigenfaces import opening
 from eigenfaces.cli import output
-from eigenfaces.core.container import VERSION
 from eigenfaces.core.results import Notes
 from eigenfaces.core.space import FaceSpace
+from eigenfaces.disk.container import version_of
 from eigenfaces.model import Model
 
 
 def open_model(path: Path) -> Model:
-    model = store.load(path)
+    model = opening.load(path)
     output.notes(model.notes)
     return model
 
 
 def fields(model: Model, path: Path) -> dict[str, Any]:
-    settings, texture = model.settings, model.texture_space
+    settings, others = model.settings, model.spaces
+    del others["pixel"]
     return {
         "model": str(path),
-        "format": VERSION,
+        "format": version_of(path),
         "people": model.people,
         "photos": len(model.faces),
-        "enrolled": sum(entry.enrolled for entry in model.faces.entries),
+        "enrolled": sum(entry.added_later for entry in model.faces.entries),
         **asdict(settings),
-        "classifier": settings.chosen_classifier,
-        "distance": settings.chosen_distance,
+        **settings.ranking._asdict(),
         "size": model.recipe.size,
         "aligned": model.recipe.crop_size is None,
-        "space": settings.space,
+        "space": settings.describer.space,
         **_space_fields(model.pixel_space),
-        "texture": texture and _space_fields(texture),
-        "calibration": model.calibration.basis,
+        "texture": None,
+        **{name: _space_fields(space) for name, space in others.items()},
+        "calibration": model.matcher.calibration.basis,
         "estimate": model.estimate and model.estimate._asdict(),
     }
 
@@ -46,11 +47,10 @@ def show(model: Model) -> None:
     output.line(
         f"{people}, {output.count(len(model.faces), 'photo')}; faces {framing}, {width}x{height}"
     )
-    for name, space in (("Pixel", model.pixel_space), ("Texture", model.texture_space)):
-        if space is not None:
-            kept = output.count(len(space.eigenvalues), "component")
-            role = "; does the matching" if name.lower() == settings.space else ""
-            output.line(f"{name} space: {kept}, {space.shares.sum():.1%} of the variance{role}")
+    for name, space in model.spaces.items():
+        kept = f"{output.count(len(space.eigenvalues), 'component')}, {space.shares.sum():.1%}"
+        role = "; does the matching" if space is model.matcher.space else ""
+        output.line(f"{name.title()} space: {kept} of the variance{role}")
     if (expected := model.estimate) is None:
         output.line("No estimate for new photos: that needs two different photos of one person.")
         return

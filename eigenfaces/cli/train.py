@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from eigenfaces import store
 from eigenfaces.cli import options, output, summary
+from eigenfaces.storage import store
 from eigenfaces.trainer import train
 
 

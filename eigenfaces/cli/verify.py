@@ -6,8 +6,8 @@ import click
 from click.core import ParameterSource
 
 from eigenfaces.cli import options, output, rows, summary
-from eigenfaces.comparing import verify
 from eigenfaces.core.recipe import Detect
+from eigenfaces.verifying import verify
 
 
 @click.command("verify")

@@ -1,1 +1,1 @@
-"""Frozen values, errors and file plumbing that every layer shares."""
+"""Frozen values and errors."""

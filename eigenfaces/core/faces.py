@@ -1,4 +1,4 @@
-"""Labeled faces: all that a model is fitted from."""
+"""Faces as they are cut from photos, and the labeled faces that a model is fitted from."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,16 +7,34 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
+from eigenfaces.core.geometry import Box, Pose
+
+Place = tuple[str, Box | None]  # a photo's digest, and a face's box in it
+
+
+class Face(NamedTuple):
+    """One face of a photo. The box and pose are those of its Detection."""
+
+    pixels: Array  # (height, width) of the recipe's size, uint8
+    box: Box
+    pose: Pose | None
 
 
 class Entry(NamedTuple):
-    """Who a face is and where it came from."""
+    """One face of a gallery: who it is, and where it can be cut again."""
 
     person: str
     photo: str
-    digest: str  # of the photo's pixels, so it survives a rename
-    enrolled: bool = False  # added after training
+    digest: str  # of the photo's pixels, so it survives a move or a copy
+    added_later: bool = False  # by `enroll`, so that a training source may lack it
+    box: Box | None = None  # None for a face from a model of format 1
+    pose: Pose | None = None
+
+
+class LabeledFace(NamedTuple):
+    entry: Entry
+    pixels: Array  # (height, width), uint8
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +43,13 @@ class FaceSet:
     pixels: Array  # (faces, height, width), uint8
 
     @classmethod
-    def of(cls, faces: Iterable[tuple[Entry, Array]]) -> "FaceSet":
+    def of(cls, faces: Iterable[LabeledFace]) -> "FaceSet":
         """Sort by person and content, so that a model never depends on the order of files."""
-        ordered = sorted(faces, key=lambda face: (face[0].person, face[0].digest, face[0].photo))
-        return cls(tuple(entry for entry, _ in ordered), np.stack([face for _, face in ordered]))
+        ordered = sorted(faces, key=lambda face: _sort_key(face.entry))
+        return cls(tuple(f.entry for f in ordered), np.stack([f.pixels for f in ordered]))
 
-    def items(self) -> list[tuple[Entry, Array]]:
-        return list(zip(self.entries, self.pixels, strict=True))
+    def items(self) -> list[LabeledFace]:
+        return list(map(LabeledFace, self.entries, self.pixels))
 
     @cached_property
     def people(self) -> tuple[str, ...]:
@@ -43,5 +61,17 @@ class FaceSet:
         number = {person: index for index, person in enumerate(self.people)}
         return np.array([number[entry.person] for entry in self.entries])
 
+    @cached_property
+    def by_digest(self) -> dict[str, list[int]]:
+        """The indices of each photo's faces."""
+        indices: dict[str, list[int]] = {}
+        for index, entry in enumerate(self.entries):
+            indices.setdefault(entry.digest, []).append(index)
+        return indices
+
     def __len__(self) -> int:
         return len(self.entries)
+
+
+def _sort_key(entry: Entry) -> tuple[str, str, str, tuple[int, ...]]:
+    return entry.person, entry.digest, entry.photo, entry.box or ()

@@ -60,3 +60,22 @@ class Pose(NamedTuple):
 
 STANDARD_FRAME = Frame(-0.72, -0.9, 0.72, 0.95)
 STANDARD_SIZE = (56, 72)
+# Raise this if face coordinates ever change their meaning. Saved faces are cut in them.
+FRAME_VERSION = 1
+SAME_PLACE = 0.4  # overlap: two finders' boxes on one face pass it, and two faces' boxes do not
+
+
+class Detection(NamedTuple):
+    """The place of one face, in the pixels of the upright, full-size photo."""
+
+    box: Box
+    pose: Pose | None  # None for a crop that keeps its framing
+    searched_at: Pose | None = None  # the pose that its region was reduced for
+
+
+def overlap(a: Box, b: Box) -> float:
+    """Intersection over union."""
+    width, height = (
+        max(0, min(a[i] + a[i + 2], b[i] + b[i + 2]) - max(a[i], b[i])) for i in (0, 1)
+    )
+    return width * height / max(1, a[2] * a[3] + b[2] * b[3] - width * height)

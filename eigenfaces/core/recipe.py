@@ -19,3 +19,11 @@ class Recipe(NamedTuple):
     def density(self) -> float:
         """Pixels a face unit."""
         return self.size[0] / self.frame.width
+
+
+class Framing(NamedTuple):
+    """What is asked of a recipe, before the photos decide the rest."""
+
+    size: Size | None = None
+    detect: Detect = "auto"
+    align_crops: bool = True  # False takes crops as they are: not aligned, and not brightened

@@ -27,6 +27,7 @@ class Match:
     nearest_photo: str | None = None
     candidates: tuple[Candidate, ...] = ()
     error: str | None = None
+    enrolled: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,23 @@
-"""A fitted set of principal components, and coordinates in it."""
+"""Rows, a fitted set of principal components, and coordinates in it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array, squared_lengths
+from eigenfaces.arrays import Array, squared_lengths
+
+
+class Described(NamedTuple):
+    """Faces as the rows of a data matrix."""
+
+    rows: Array  # (faces, variables)
+    # Faces that are blurred, overexposed or partly hidden look alike whoever they belong to.
+    vagueness: Array  # (faces,), from 1: by what factor such a face's cosines with strangers grow
+    pair_weights: Array  # (faces,): a factor on its cosines when no gallery can judge them
+
+    def take(self, index: Array | Sequence[int]) -> "Described":
+        return Described(*(part[index] for part in self))
 
 
 class Scaler(NamedTuple):

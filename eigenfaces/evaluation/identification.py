@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.evaluation import rates
 from eigenfaces.evaluation.runs import Scored
-from eigenfaces.imaging.files import path_of
-from eigenfaces.imaging.sources import Labeled
+from eigenfaces.inputs.folders import path_of
+from eigenfaces.inputs.sources import Labeled
 
 _LONGEST_CMC = 50
 _MOST_CONFUSED_PEOPLE = 1000

@@ -7,23 +7,24 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
-from eigenfaces.core.delimited import read_rows
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.core.parallel import Progress
+from eigenfaces.core.options import check_count
 from eigenfaces.core.results import Notes, Skipped
-from eigenfaces.core.settings import Options, Settings, check_count
+from eigenfaces.core.space import Described
 from eigenfaces.evaluation import rates
-from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, Table, versions
+from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, OutputTable, versions
 from eigenfaces.evaluation.runs import MAX_PHOTOS
-from eigenfaces.imaging.files import walk
-from eigenfaces.imaging.loader import load_all
-from eigenfaces.imaging.sources import PathLike
-from eigenfaces.imaging.survey import survey
-from eigenfaces.imaging.texture import pair_textures
+from eigenfaces.finding.framing import choose_recipe
+from eigenfaces.inputs.delimited import read_rows
+from eigenfaces.inputs.folders import walk
+from eigenfaces.inputs.sources import PathLike
+from eigenfaces.loader import load_all
+from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.distances import pairwise
-from eigenfaces.matching.tail import pair_calibration
-from eigenfaces.recognizer import space_of
+from eigenfaces.parallel.batches import Progress
+from eigenfaces.settings import Options, Settings
+from eigenfaces.trainer import fit_components
 
 _FOLDS = 10
 _WITHOUT_TRAINING = {"method", "size", "detect", "false_match_rate"}
@@ -51,12 +52,13 @@ def evaluate_pairs(
     of the other folds. `folder` defaults to that of the pairs file.
     """
     settings = Settings(**options)
-    robust = settings.method == "robust"
+    scoring = settings.describer.scoring
+    with_prior = scoring if isinstance(scoring, CosineScoring) else None
     check_count("seed", seed, 0)
     rates.check_false_accept_rates(false_accept_rates)
     unused = (
         options.keys() - _WITHOUT_TRAINING
-        if robust
+        if with_prior
         else options.keys() & {"classifier", "false_match_rate"}
     )
     if unused:
@@ -67,7 +69,7 @@ def evaluate_pairs(
         Path(pairs), Path(pairs).parent if folder is None else Path(folder)
     )
     files = sorted({file for pair in listed for file in pair[1:3]})
-    recipe = survey(files, settings)
+    recipe = choose_recipe(files, settings.framing)
     loaded = list(load_all(files, recipe, progress))
     blank = np.zeros(recipe.size[::-1], np.uint8)
     faces = np.stack([photo.faces[0].pixels if photo.faces else blank for photo in loaded])
@@ -80,12 +82,13 @@ def evaluate_pairs(
     folds = _folds(same, declared, seed)
 
     scores, right = np.zeros(len(same)), np.zeros(len(same), bool)
-    shared = _texture_scores(faces, ends) if robust else None
+    described = settings.describer.describe_all(faces)
+    shared = _prior_scores(described, ends, with_prior) if with_prior else None
     for fold in np.unique(folds):
         own, test = shared, folds == fold
         if own is None:
             unseen = np.setdiff1d(np.flatnonzero(has_face), ends[test])
-            own = _pixel_scores(faces, ends, unseen, settings)
+            own = _fitted_scores(described, ends, unseen, settings)
         accepted = own >= _best_threshold(own[~test & found], same[~test & found])
         scores[test], right[test] = own[test], (found & (accepted == same))[test]
     scores = np.where(found, scores, scores.min() - 1).round(6)
@@ -93,8 +96,8 @@ def evaluate_pairs(
     people = np.unique([pair.person for pair in listed], return_inverse=True)[1]
     accuracy, interval = rates.share(right, people, seed)
     verify = None
-    if robust:
-        chances = np.vectorize(pair_calibration().false_match_rate)(scores)
+    if with_prior:
+        chances = np.vectorize(with_prior.prior.false_match_rate)(scores)
         accepted = chances <= settings.false_match_rate
         verify = {"same_accepted": accepted[same].mean(), "others_accepted": accepted[~same].mean()}
     summary = {
@@ -115,7 +118,7 @@ def evaluate_pairs(
     rows = [
         (f, p.first, p.second, int(p.same), s, int(r)) for f, p, s, r in zip(*columns, strict=True)
     ]
-    table = Table(("fold", "first", "second", "genuine", "score", "right"), lambda: rows)
+    table = OutputTable(("fold", "first", "second", "genuine", "score", "right"), lambda: rows)
     wrong = sorted(
         np.flatnonzero(found & ~right), key=lambda i: -abs(scores[i] - np.median(scores))
     )
@@ -190,19 +193,20 @@ def _best_threshold(scores: Array, same: Array) -> float:
     return float(cuts[np.argmax(others - own)])  # of those that each cut rejects
 
 
-def _texture_scores(faces: Array, ends: Array) -> Array:
-    parts = [pair_textures(faces[start : start + 200]) for start in range(0, len(faces), 200)]
-    weighted = np.concatenate([vectors * weights[:, None] for vectors, weights in parts])
-    return np.array([weighted[a] @ weighted[b] for a, b in ends], np.float64)
+def _prior_scores(described: Described, ends: Array, scoring: CosineScoring) -> Array:
+    blocks = np.array_split(ends, 1 + len(ends) // 500)
+    parts = [scoring.pair_evidence(*map(described.take, block.T)) for block in blocks]
+    return np.concatenate(parts).astype(np.float64)
 
 
-def _pixel_scores(faces: Array, ends: Array, unseen: Array, settings: Settings) -> Array:
-    rows, first = faces.reshape(len(faces), -1), settings.drop_first
-    space = space_of(rows[unseen], "pixel", settings)[0] if len(unseen) else None
+def _fitted_scores(described: Described, ends: Array, unseen: Array, settings: Settings) -> Array:
+    first, space = settings.drop_first, None
+    if len(unseen):
+        space = fit_components(described.take(unseen), settings.describer, settings)[0]
     if space is None or len(space.eigenvalues) <= first:
         raise SourceError("The other folds have too few photos of their own to fit components on.")
-    signatures = space.project(rows).coordinates[:, None, first:]
-    distance, eigenvalues = settings.chosen_distance or "euclidean", space.eigenvalues[first:]
+    signatures = space.project(described.rows).coordinates[:, None, first:]
+    distance, eigenvalues = settings.ranking.distance or "euclidean", space.eigenvalues[first:]
     return -np.ravel(
         [pairwise(signatures[a], signatures[b], distance, eigenvalues) for a, b in ends]
     )

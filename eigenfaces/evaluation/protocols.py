@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.core.parallel import Progress, in_batches
+from eigenfaces.core.options import Names
 from eigenfaces.core.results import Notes, Skipped
-from eigenfaces.core.settings import Names, Options, Settings
 from eigenfaces.evaluation import identification, rates
 from eigenfaces.evaluation.identification import Outcome, file_of
-from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, Table, versions
+from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, OutputTable, versions
 from eigenfaces.evaluation.runs import Photos, Scored
 from eigenfaces.evaluation.splits import Plan, Split, draw, read_splits, with_probes
-from eigenfaces.imaging.files import path_of
-from eigenfaces.imaging.sources import Labeled, PathLike, Source, gather
+from eigenfaces.inputs.folders import path_of
+from eigenfaces.inputs.sources import Labeled, PathLike, Source, gather
+from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.settings import Options, Settings
 
 MAX_VARIANTS = 200
 _SWEEP_COLUMNS = ("rank1", "rank1_interval", "matched", "strangers_named", "equal_error_rate")
@@ -39,13 +40,23 @@ def evaluate(
 
     `sweep` maps options to lists of values. Every combination runs on the same splits, and the
     result describes the best one.
+
+    Args:
+        source: Labeled photos, as `train` takes them. With `splits`, the folder of their files.
+        plan: How to draw splits. Default: half of each person's photos train.
+        probes: Labeled photos to test on, after training on all of `source`.
+        splits: A CSV with the columns split, role, person and file.
+        false_accept_rates: Where on the ROC curve to report the true accepts.
+        names, progress, options: As for `train`.
     """
     plan = plan or Plan()
     rates.check_false_accept_rates(false_accept_rates)
     variants, notices = _variants(dict(options), sweep or {})
     labeled, chosen, protocol, notes = _protocol(source, plan, probes, splits, names)
     photos = Photos(labeled, chosen, variants, progress)
-    chosen, copies = _without_copies(photos, chosen, drop=probes is None and splits is None)
+    chosen, copies = _without_copies(
+        photos, chosen, variants, drop=probes is None and splits is None
+    )
 
     table: list[dict[str, Any]] = []
     best: tuple[Settings, list[Scored], list[Outcome], dict[str, Any]] | None = None
@@ -64,17 +75,14 @@ def evaluate(
 
     head = {"protocol": protocol, "photos": len(labeled)}
     head["people"] = len({photo.person for photo in labeled} - {""})
-    used = asdict(settings) | {
-        "classifier": settings.chosen_classifier,
-        "distance": settings.chosen_distance,
-    }
-    tail = {"sweep": table if sweep else None, "options": used, "seed": plan.seed}
+    used = asdict(settings) | settings.ranking._asdict()
+    method = {"sweep": table if sweep else None, "options": used, "seed": plan.seed}
     tables = {
-        "splits": Table(
+        "splits": OutputTable(
             ("split", "role", "person", "file"), lambda: _split_rows(labeled, chosen, source)
         ),
-        "probes": Table(Outcome._fields, lambda: found),
-        "scores": Table(
+        "probes": OutputTable(Outcome._fields, lambda: found),
+        "scores": OutputTable(
             ("split", "file", "person", "against", "genuine", "score"),
             lambda: identification.score_rows(labeled, scored),
         ),
@@ -85,7 +93,7 @@ def evaluate(
         if not photo.faces
     )
     return Evaluation(
-        head | summary | tail | {"versions": versions()},
+        head | summary | method | {"versions": versions()},
         tables,
         _mistakes(photos, chosen, settings, scored, found),
         notes.joined(Notes(skipped, notices + copies)),
@@ -130,10 +138,11 @@ def _protocol(
 
 
 def _without_copies(
-    photos: Photos, splits: list[Split], drop: bool
+    photos: Photos, splits: list[Split], variants: list[Settings], drop: bool
 ) -> tuple[list[Split], tuple[str, ...]]:
     """Splits that we drew lose such probes. Those that the user gave stay as they are."""
-    copies = [set(photos.copies(split)) for split in splits]
+    framings = {settings.framing: settings for settings in variants}.values()
+    copies = [{i for each in framings for i in photos.copies(split, each)} for split in splits]
     if not any(copies):
         return splits, ()
     indices = set().union(*copies)

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eigenfaces.calibration import share_with_interval
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError
+from eigenfaces.matching.held_out import share_with_interval
 
 FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
 _RESAMPLES = 500

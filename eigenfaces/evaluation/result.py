@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from eigenfaces import __version__
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.results import Notes
 
 
-class Table(NamedTuple):
+class OutputTable(NamedTuple):
     header: Sequence[str]
     rows: Callable[[], Iterable[Sequence[object]]]  # made on demand, as scores can be millions
 
@@ -24,7 +24,7 @@ class Mistake(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     summary: dict[str, Any]  # as `evaluate --format json` prints it
-    tables: dict[str, Table] = field(repr=False)  # as `evaluate --output` saves them
+    tables: dict[str, OutputTable] = field(repr=False)  # as `evaluate --output` saves them
     mistakes: list[Mistake] = field(repr=False)  # the most confident first
     notes: Notes
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.core.delimited import find_header, read_rows
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.core.settings import check_count
-from eigenfaces.imaging.files import path_of
-from eigenfaces.imaging.sources import Labeled, listed_path
+from eigenfaces.core.options import check_count
+from eigenfaces.inputs.delimited import find_header, read_rows
+from eigenfaces.inputs.folders import path_of
+from eigenfaces.inputs.sources import Labeled, listed_path
 
 MAX_SPLITS = 2000
 

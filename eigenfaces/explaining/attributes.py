@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.calibration import held_out_hits
-from eigenfaces.core.arrays import Array
-from eigenfaces.core.delimited import canonical
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import SourceError
-from eigenfaces.core.numbers import Decimal
 from eigenfaces.explaining.table import MOST_LEVELS
-from eigenfaces.imaging.labeled import twins
+from eigenfaces.features.copies import near_copy_numbers
+from eigenfaces.inputs.delimited import canonical
+from eigenfaces.inputs.numbers import Decimal
+from eigenfaces.matching.held_out import held_out_hits
 from eigenfaces.model import Model
 from eigenfaces.stats import association, by_person
-from eigenfaces.stats.table import Column, Table, read_table
+from eigenfaces.stats.table import Column, DataTable, read_table
 
 MAX_ATTRIBUTES = 50
 _MOST_NOMINAL_PAIRS = 30
@@ -79,7 +79,7 @@ def explain_attributes(
     }
 
 
-def _row_of_each_face(model: Model, table: Table, path: Path) -> Array:
+def _row_of_each_face(model: Model, table: DataTable, path: Path) -> Array:
     """-1 for none. A file matches the photo whose path ends in most of the same parts."""
     keys = [
         c for key in _FILE_KEYS + _PERSON_KEYS for c in table.columns if c.name.casefold() == key
@@ -146,7 +146,8 @@ def _between(columns: list[Column], model: Model) -> list[dict[str, Any]]:
     if not columns:
         return []
     misnamed = Column("misnamed", np.full(len(model.faces), np.nan), ("no", "yes"))
-    faces, right, _ = held_out_hits(model.matcher, model.calibration, twins(model.faces))
+    near_copies = near_copy_numbers(model.faces.pixels, model.faces.labels)
+    faces, right, _ = held_out_hits(model.matcher, near_copies, model.settings.false_match_rate)
     misnamed.values[faces] = ~right
     found = []
     for a, b in [*((c, misnamed) for c in columns), *combinations(columns, 2)][

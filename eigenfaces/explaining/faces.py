@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import ModelError, OptionError
-from eigenfaces.core.numbers import Decimal
-from eigenfaces.core.settings import check_count
+from eigenfaces.core.options import check_count
 from eigenfaces.explaining.attributes import explain_attributes
-from eigenfaces.imaging.read import Photo
-from eigenfaces.imaging.sources import PathLike
-from eigenfaces.imaging.texture import even_light
-from eigenfaces.inspecting import gallery_signatures, prominent_face
+from eigenfaces.inputs.numbers import Decimal
+from eigenfaces.inputs.photos import Photo
+from eigenfaces.inputs.sources import PathLike
+from eigenfaces.inspecting import gallery_signatures
+from eigenfaces.loader import load_batch
 from eigenfaces.model import Model
 from eigenfaces.stats import describe
 from eigenfaces.stats.factors import factor_analysis
@@ -121,28 +121,29 @@ def _boundary(
 
 def _follow(model: Model, photo: Photo) -> dict[str, Any]:
     """Each value on the way from a photo to its answer."""
-    file, face = prominent_face(model, photo)
+    (loaded,) = load_batch([photo], model.recipe)
+    face, describer, matcher = loaded.first_face(), model.settings.describer, model.matcher
     pixels, rate = face.pixels[None], model.settings.false_match_rate
-    probe = model.project(pixels)
-    (match,) = model.match_faces(pixels, 5, rate)
-    distances, evidence = model.matcher.compare(probe)
-    nearest = model.matcher.nearest_face(probe, int(distances[0].argmin()))
+    match = model.answer([loaded], 5, rate)[0][0]
+    comparison = model.compare(pixels)
+    probe, person = comparison.signatures, model.faces.people.index(match.candidate or "")
     return {
-        "file": file,
+        "file": loaded.file,
         "box": face.box,
-        "space": model.settings.space,
-        "classifier": model.settings.chosen_classifier,
+        "space": describer.space,
+        "classifier": model.settings.ranking.classifier,
         "pixels": face.pixels,
-        "evenly_lit": even_light(pixels)[0] if model.texture_space else None,
+        "evenly_lit": describer.preview(face.pixels),
         "pixel_signature": model.pixel_space.project(pixels.reshape(1, -1)).coordinates[0],
         "signature": probe.coordinates[0],
         "residual_share": float((probe.residuals[0] / (probe.lengths[0] or 1)) ** 2),
         "candidates": [candidate._asdict() for candidate in match.candidates],
-        "nearest_pixels": model.faces.pixels[nearest],
-        "evidence": float(evidence[0, distances[0].argmin()]),
-        "threshold": model.calibration.threshold(rate),
+        "nearest_pixels": model.faces.pixels[matcher.gallery.nearest_face(probe, person)],
+        "evidence": float(comparison.evidence[0, person]),
+        "threshold": matcher.calibration.threshold(rate),
         "false_match_rate": match.false_match_rate,
         "allowed_rate": rate,
         "status": match.status,
         "person": match.person,
+        "enrolled": match.enrolled,
     }

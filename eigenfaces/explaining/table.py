@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.core.numbers import Decimal
-from eigenfaces.core.settings import Scaling, check_choice, check_count
-from eigenfaces.imaging.sources import PathLike
+from eigenfaces.core.options import Scaling, check_choice, check_count
+from eigenfaces.inputs.numbers import Decimal
+from eigenfaces.inputs.sources import PathLike
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
 from eigenfaces.stats import association, describe
 from eigenfaces.stats.factors import factor_analysis
-from eigenfaces.stats.table import Column, Table, read_table
+from eigenfaces.stats.table import Column, DataTable, read_table
 
 MOST_PAIRS = 300
 MOST_LEVELS = 50
@@ -99,7 +99,7 @@ def _is_label(column: Column) -> bool:
     return distinct > MOST_LEVELS or distinct == len(values) > 0
 
 
-def _probabilities(table: Table, name: str, notices: list[str]) -> Array:
+def _probabilities(table: DataTable, name: str, notices: list[str]) -> Array:
     column = table.column(name)
     bad = ~(column.values >= 0) | (column.levels is not None)
     if bad.any() or np.count_nonzero(column.values) < 2:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array, squared_lengths, unit
-from eigenfaces.core.settings import Distance
+from eigenfaces.arrays import Array, squared_lengths, unit
+from eigenfaces.core.options import Distance
 
 
 def pairwise(probes: Array, gallery: Array, distance: Distance, eigenvalues: Array) -> Array:

@@ -1,11 +1,14 @@
-"""Fisher's discriminant with a ridge: one direction a person, compared by cosine."""
+"""Fisher's discriminant with a ridge: one direction a person, compared by cosine.
+
+After the Fisherfaces of Belhumeur, Hespanha and Kriegman (1997), but with no common subspace.
+"""
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array, group_means, unit
+from eigenfaces.arrays import Array, group_means, unit
 from eigenfaces.core.space import Signatures
 
-_RIDGE = 0.4  # times the mean squared length of a face
+_RIDGE = 0.4  # times the mean squared length of a face; chosen on the benchmark's protocols
 
 
 def directions(gallery: Signatures, labels: Array) -> Array:

@@ -4,7 +4,7 @@ import warnings
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array, squared_lengths
+from eigenfaces.arrays import Array, squared_lengths
 from eigenfaces.core.errors import EigenfacesError, SourceError, install_hint
 
 HIDDEN_UNITS = 128

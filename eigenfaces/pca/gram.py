@@ -1,8 +1,11 @@
-"""Exact principal components, from the smaller of the Gram and covariance matrices."""
+"""Exact principal components, from the smaller of the Gram and covariance matrices.
+
+The way through the Gram matrix is that of Sirovich and Kirby (1987) and Turk and Pentland (1991).
+"""
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array, squared_lengths
+from eigenfaces.arrays import Array, squared_lengths
 from eigenfaces.core.space import FaceSpace, Scaler, Signatures, outside
 
 # An eigenvalue below this share of the largest is rounding error, for float32 and float64.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
-from eigenfaces.core.settings import Scaling
+from eigenfaces.arrays import Array
+from eigenfaces.core.options import Scaling
 from eigenfaces.core.space import Scaler
 
 

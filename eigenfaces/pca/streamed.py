@@ -1,7 +1,8 @@
 """Principal components of many rows, a block at a time: seeded subspace iteration.
 
 Each pass multiplies a thin basis by the covariance matrix without ever forming it, so time grows
-with the number of rows and nothing of the size rows x variables is held.
+with the number of rows and nothing of the size rows x variables is held. After Halko, Martinsson
+and Tropp (2011), "Finding structure with randomness".
 """
 
 from collections.abc import Callable, Iterator
@@ -9,10 +10,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array, squared_lengths
-from eigenfaces.core.parallel import Progress, blas_threads, in_batches, worker_count
-from eigenfaces.core.settings import Scaling
+from eigenfaces.arrays import Array, squared_lengths
+from eigenfaces.core.options import Scaling
 from eigenfaces.core.space import FaceSpace, Scaler, Signatures, outside
+from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.cores import blas_on_all_cores
 from eigenfaces.pca.gram import how_many, signs
 from eigenfaces.pca.standardize import fit_scaler
 
@@ -48,7 +50,7 @@ def fit_streamed(
         product = np.zeros_like(basis)
         for part in each_block(_times_covariance(basis)):
             product += part
-        with blas_threads(worker_count()):
+        with blas_on_all_cores():
             basis = np.linalg.qr(product)[0]
 
     # The exact components within that basis (Rayleigh and Ritz).
@@ -58,7 +60,7 @@ def fit_streamed(
     for start, (own, lengths, part) in zip(starts, each_block(_projection(basis)), strict=True):
         coordinates[start : start + size], squared[start : start + size] = own, lengths
         small += part
-    with blas_threads(worker_count()):
+    with blas_on_all_cores():
         values, vectors = np.linalg.eigh(small)
         kept = how_many(values[::-1], squared.sum(), 4, count, variance)
         turn = vectors[:, ::-1][:, :kept].astype(np.float32)

@@ -9,7 +9,7 @@ from PIL import ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.core.results import Match
-from eigenfaces.imaging.read import read_color
+from eigenfaces.inputs.photos import read_color
 from eigenfaces.report.folders import free_names
 from eigenfaces.report.fonts import drawable
 

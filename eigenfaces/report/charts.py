@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from PIL import Image
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.report.fonts import drawable
 
 BLUE, ORANGE, GRAY = "#1f5fbf", "#c85a00", "#8a93a1"

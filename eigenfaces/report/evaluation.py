@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
-from eigenfaces.core.delimited import write_rows
 from eigenfaces.core.errors import EigenfacesError
 from eigenfaces.evaluation.result import Evaluation
-from eigenfaces.imaging.exporter import Tile, sheet
+from eigenfaces.exporter import Tile, sheet
+from eigenfaces.inputs.delimited import write_rows
 from eigenfaces.report import charts, evaluation_text
 from eigenfaces.report.pages import data_url, write_page
 

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 from PIL import ImageFont
 
@@ -32,9 +30,9 @@ def drawable(text: str) -> tuple[str, str]:
 
 @cache
 def _fonts() -> list[ImageFont.FreeTypeFont]:
-    spec = find_spec("matplotlib")  # found without the cost of importing it
-    assert spec is not None and spec.origin is not None
-    fonts = [ImageFont.truetype(Path(spec.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf")]
+    from matplotlib.font_manager import findfont
+
+    fonts = [ImageFont.truetype(findfont("DejaVu Sans"))]  # it comes with matplotlib
     for name in _SYSTEM_FONTS:
         with suppress(OSError):
             fonts.append(ImageFont.truetype(name))

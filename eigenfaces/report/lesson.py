@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from eigenfaces.core.arrays import Array
-from eigenfaces.imaging import exporter
+from eigenfaces import exporter
+from eigenfaces.arrays import Array
 from eigenfaces.inspecting import gallery_signatures
 from eigenfaces.model import Model
 from eigenfaces.report import statistics_charts as charts

@@ -9,9 +9,9 @@ from typing import Any
 from PIL import Image
 
 from eigenfaces.core.faces import FaceSet
-from eigenfaces.core.parallel import Progress, in_batches
 from eigenfaces.core.results import Match
-from eigenfaces.imaging.read import read_color
+from eigenfaces.inputs.photos import read_color
+from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.report.pages import data_url, write_page
 
 CANDIDATES = 3

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from PIL import Image
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.report.charts import BLUE, GRAY, ORANGE, finished, literal, matrix_chart, new_chart
 
 _MOST_LABELS = 25

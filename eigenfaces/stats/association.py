@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from eigenfaces.core.arrays import Array, unit
+from eigenfaces.arrays import Array, unit
 from eigenfaces.stats.describe import correlation, covariance
 
 EXACT_UP_TO = 8  # rows for which every order is tried, which is right with ties too

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from eigenfaces.core.arrays import Array, group_means, unit
+from eigenfaces.arrays import Array, group_means, unit
 from eigenfaces.stats import association
 
 _FEWEST_PEOPLE = 5

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 
 
 def describe(rows: Array, weights: Array | None = None) -> dict[str, Array]:

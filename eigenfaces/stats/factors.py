@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import EigenfacesError, OptionError, install_hint
-from eigenfaces.core.settings import check_count
+from eigenfaces.core.options import check_count
 
 MAX_FACTORS = 50
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
-from eigenfaces.core.delimited import MAX_CELLS, Row, canonical, read_with_delimiter
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.core.numbers import Decimal, is_missing, is_number, parse
+from eigenfaces.inputs.delimited import MAX_CELLS, Row, canonical, read_with_delimiter
+from eigenfaces.inputs.numbers import Decimal, is_missing, is_number, parse
 
 MAX_COLUMNS = 500
 _LARGEST = 1e70  # so that fourth powers neither overflow nor vanish
@@ -36,7 +36,7 @@ class Column(NamedTuple):
         return "" if np.isnan(value) else self.levels[int(value)] if self.levels else f"{value:g}"
 
 
-class Table(NamedTuple):
+class DataTable(NamedTuple):
     columns: list[Column]
     lines: Array  # of each row in the file
     notices: list[str]
@@ -56,7 +56,9 @@ class Table(NamedTuple):
         }
 
 
-def read_table(path: Path, nominal: Collection[str] = (), decimal: Decimal | None = None) -> Table:
+def read_table(
+    path: Path, nominal: Collection[str] = (), decimal: Decimal | None = None
+) -> DataTable:
     """The columns in `nominal` are names even if they look like numbers."""
     rows, delimiter = read_with_delimiter(path)
     names, body, notices = _layout(rows, path)
@@ -85,7 +87,7 @@ def read_table(path: Path, nominal: Collection[str] = (), decimal: Decimal | Non
             columns.append(Column(name, np.where(abs(numbers) < 1 / _LARGEST, 0, numbers)))
         else:
             columns.append(_nominal_column(name, own, exact=name.casefold() in forced))
-    return Table(columns, lines, notices)
+    return DataTable(columns, lines, notices)
 
 
 def _nominal_column(name: str, cells: Sequence[str], exact: bool) -> Column:

@@ -8,7 +8,7 @@ import eigenfaces
 from bench import tools
 from eigenfaces.core.geometry import Frame
 from eigenfaces.core.recipe import Recipe
-from eigenfaces.imaging.loader import load_all
+from eigenfaces.loader import load_all
 
 PORTRAIT = Recipe((150, 150), Frame.square(1.2))  # the face is about 88 pixels wide
 GALLERIES = ((1, 1), (1, 5), (5, 5))  # people, and photos of each

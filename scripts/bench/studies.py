@@ -11,9 +11,9 @@ from sklearn.metrics import pair_confusion_matrix
 
 import eigenfaces
 from bench import tools
-from eigenfaces import recognizer
+from eigenfaces import trainer
 from eigenfaces.core.recipe import Recipe
-from eigenfaces.imaging.loader import load_all
+from eigenfaces.loader import load_all
 
 PROTOCOLS = Path(__file__).parent.parent / "protocols"
 CLASSIFIERS = ["nearest", "centroid", "fisher", "svm", "network"]
@@ -33,7 +33,7 @@ def solvers(data: Path) -> None:
     for name in ("lfw-5", "lfw-seven"):
         sweep = {"components": [1000, 300, 100]}
         exact = _evaluate(data, name, sweep=sweep)["sweep"]
-        with mock.patch.object(recognizer, "MOST_EXACT_FACES", 0):
+        with mock.patch.object(trainer, "MOST_EXACT_FACES", 0):
             streamed = _evaluate(data, name, sweep=sweep)["sweep"]
         for a, b in zip(exact, streamed, strict=True):
             tools.print_row([name, a["components"], _wrong(a), _wrong(b)])

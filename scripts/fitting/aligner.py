@@ -5,11 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array, affine
 from eigenfaces.core.geometry import Pose
-from eigenfaces.imaging.align import STAGE_REACHES, Surroundings, descriptors
-from eigenfaces.imaging.checks import describe_pictures, filling_pose
-from eigenfaces.imaging.gradients import affine
+from eigenfaces.finding.aligner import STAGE_REACHES, Guess, descriptors, guess_at, moved
+from eigenfaces.finding.checks import describe_pictures, filling_pose
 from fitting import variations
 from fitting.background import DENSITY, LFW_POSE, LFW_SIDE, Background
 
@@ -23,14 +22,15 @@ def fit(background: Background) -> dict[str, Array]:
 
     samples = [variations.any_variation(picture, rng) for picture in canvases * 10]
     faces = [
-        Surroundings(picture, pose.moved(rng.normal(0, DETECTOR_ERROR)), DENSITY)
+        guess_at(picture, pose.moved(rng.normal(0, DETECTOR_ERROR)), DENSITY)
         for picture, pose in samples
     ]
     stages = []
     for reach in STAGE_REACHES:
-        stages.append(_fit_stage(faces, [pose for _, pose in samples], reach))
-        for face in faces:  # keeps later stages from trusting the earlier ones too much
-            face.pose = face.pose.moved(rng.normal(0, 0.02, 4))
+        weights, faces = _fit_stage(faces, [pose for _, pose in samples], reach)
+        stages.append(weights)
+        # This keeps later stages from trusting the earlier ones too much.
+        faces = moved(faces, rng.normal(0, 0.02, (len(faces), 4)))
 
     lit = [variations.relit(c, rng) if rng.random() < 0.1 else c for c in canvases * 8]
     crops = [variations.cropped(picture, rng) for picture in lit]
@@ -41,16 +41,14 @@ def fit(background: Background) -> dict[str, Array]:
 
 def _agreed_poses(photos: Sequence, rng: np.random.Generator) -> list[Pose]:
     """Sharpen the detector's boxes: fit on the present poses, realign, and repeat."""
-    faces = [Surroundings(photo, LFW_POSE, DENSITY) for photo in photos]
+    faces = [guess_at(photo, LFW_POSE, DENSITY) for photo in photos]
     poses, count = [LFW_POSE] * len(photos), len(photos) // 2
     for _ in range(7):
-        for face, pose in zip(faces, poses, strict=True):
-            face.pose = pose.moved(rng.normal(0, [0.1, 0.1, 0.08, 0.1]))
-        weights = _fit_stage(faces, poses, STAGE_REACHES[-1])
-        for face, pose in zip(faces, poses, strict=True):
-            face.pose = pose
+        faces = [face._replace(pose=pose) for face, pose in zip(faces, poses, strict=True)]
+        shaken = moved(faces, rng.normal(0, [0.1, 0.1, 0.08, 0.1], (len(faces), 4)))
+        weights, _ = _fit_stage(shaken, poses, STAGE_REACHES[-1])
         for _ in range(2):
-            _move(faces, affine(descriptors(faces, STAGE_REACHES[-1]), weights))
+            faces = moved(faces, affine(descriptors(faces, STAGE_REACHES[-1]), weights))
         # A photo and its mirror must agree, and the average face must not drift.
         centers, units = np.array([face.pose for face in faces]).T
         centers = (centers[:count] + LFW_SIDE - centers[count:].conj()) / 2
@@ -63,16 +61,13 @@ def _agreed_poses(photos: Sequence, rng: np.random.Generator) -> list[Pose]:
     return poses
 
 
-def _fit_stage(faces: Sequence[Surroundings], truth: Sequence[Pose], reach: float) -> Array:
+def _fit_stage(
+    faces: Sequence[Guess], truth: Sequence[Pose], reach: float
+) -> tuple[Array, list[Guess]]:
+    """A stage's weights, and the guesses after it."""
     seen = descriptors(faces, reach)
     weights = _ridge(seen, [face.pose.step_to(to) for face, to in zip(faces, truth, strict=True)])
-    _move(faces, affine(seen, weights))
-    return weights
-
-
-def _move(faces: Sequence[Surroundings], steps: Array) -> None:
-    for face, step in zip(faces, steps.tolist(), strict=True):
-        face.pose = face.pose.moved(step)
+    return weights, moved(faces, affine(seen, weights))
 
 
 def _ridge(seen: Array, steps: Sequence[Sequence[float]]) -> Array:

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame, Pose
-from eigenfaces.imaging.align import Surroundings, align
-from eigenfaces.imaging.read import read
+from eigenfaces.finding.aligner import align, guess_at
+from eigenfaces.finding.regions import region_around
+from eigenfaces.inputs.photos import read
 
 LFW_SIDE = 250
 LFW_POSE = Pose(125 + 125j, 56)  # LFW centers each photo on a detector's box
@@ -32,9 +33,8 @@ class Background:
     @cached_property
     def poses(self) -> list[Pose]:
         """Of `with_mirrors`, by the shipped aligner."""
-        faces = [Surroundings(photo, LFW_POSE, DENSITY) for photo in self.with_mirrors]
-        align(faces)
-        return [face.pose for face in faces]
+        faces = [guess_at(photo, LFW_POSE, DENSITY) for photo in self.with_mirrors]
+        return [face.pose for face in align(faces)[0]]
 
     @cached_property
     def faces(self) -> Array:
@@ -45,7 +45,9 @@ class Background:
         density = STANDARD_SIZE[0] / frame.width
         return np.stack(
             [
-                Surroundings(self.photos[i], self.poses[i], density).cut(frame, STANDARD_SIZE)
+                region_around(self.photos[i], self.poses[i], density).sample(
+                    self.poses[i], frame, STANDARD_SIZE
+                )
                 for i in indices
             ]
         )
@@ -57,6 +59,6 @@ class Background:
             center, unit = self.poses[i]
             box = np.round([center.real, center.imag] * 2 + abs(unit) * np.array(visible))
             pose = self.poses[i].rescaled(1, complex(*box[:2]))
-            around = Surroundings(self.photos[i].crop(tuple(box)), pose, DENSITY)
-            faces.append(around.cut(STANDARD_FRAME, STANDARD_SIZE))
+            around = region_around(self.photos[i].crop(tuple(box)), pose, DENSITY)
+            faces.append(around.sample(pose, STANDARD_FRAME, STANDARD_SIZE))
         return np.stack(faces)

@@ -12,12 +12,12 @@ from scipy import ndimage
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.geometry import Pose
-from eigenfaces.imaging.align import Surroundings, align
-from eigenfaces.imaging.checks import describe_pictures
-from eigenfaces.imaging.detect import Search, guesses
-from eigenfaces.imaging.read import read, stretched
+from eigenfaces.finding.aligner import align, guess_at
+from eigenfaces.finding.cascade import Search, guesses
+from eigenfaces.finding.checks import describe_pictures
+from eigenfaces.inputs.photos import read, stretched
 from fitting import variations
 from fitting.aligner import DETECTOR_ERROR
 from fitting.background import DENSITY, Background
@@ -100,8 +100,8 @@ def _false_boxes(picture: Image.Image, rng: np.random.Generator) -> list[tuple[I
 
 
 def _aligned(boxes: Iterable[tuple[Image.Image, Pose]]) -> Array:
-    faces = (Surroundings(picture, pose, DENSITY) for picture, pose in boxes)
-    return np.concatenate([align(batch) for batch in iter(lambda: list(islice(faces, 32)), [])])
+    faces = (guess_at(picture, pose, DENSITY) for picture, pose in boxes)
+    return np.concatenate([align(batch)[1] for batch in iter(lambda: list(islice(faces, 32)), [])])
 
 
 def _anywhere(picture: Image.Image, rng: np.random.Generator) -> tuple[Image.Image, Pose]:

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame
-from eigenfaces.imaging.texture import pooled_patterns
+from eigenfaces.features.texture import pooled_patterns
 from fitting.background import Background
 
 Random = np.random.Generator

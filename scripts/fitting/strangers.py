@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from eigenfaces.core.arrays import Array
-from eigenfaces.imaging.texture import pooled_patterns, whitened
-from eigenfaces.matching.tail import bent_quantiles, fit_tail
+from eigenfaces.arrays import Array
+from eigenfaces.features.texture import pooled_patterns, whitened
+from eigenfaces.matching.calibration import bent_quantiles, fit_tail
 from fitting.background import Background
 from fitting.texture import prior_of
 

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from eigenfaces.core.arrays import Array, group_means, squared_lengths, unit
-from eigenfaces.imaging.texture import PATCH, even_light, patches, pooled_patterns, symmetry
+from eigenfaces.arrays import Array, group_means, squared_lengths, unit
+from eigenfaces.features.texture import PATCH, even_light, patches, pooled_patterns, symmetry
 from fitting.background import Background
 from fitting.flaws import FLAWS, flawed_sets
 

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from eigenfaces.core.arrays import Array
-from eigenfaces.imaging.texture import pooled_patterns, shipped_prior, whitened
+from eigenfaces.arrays import Array
+from eigenfaces.features.texture import pooled_patterns, shipped_prior, whitened
 from fitting.background import Background
 from fitting.flaws import FLAWS, blurred, flawed_sets
 

@@ -6,10 +6,10 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from eigenfaces.core.arrays import Array
+from eigenfaces.arrays import Array
 from eigenfaces.core.geometry import Frame, Pose
-from eigenfaces.imaging.align import warp
-from eigenfaces.imaging.read import stretched
+from eigenfaces.finding.regions import warp
+from eigenfaces.inputs.photos import stretched
 
 _SIDE, _REACH = 160, 2.0  # of the upright canvas, in pixels and face units
 _DENSITY = _SIDE / 2 / _REACH

@@ -1,0 +1,71 @@
+"""Group the faces of an unlabeled collection by person."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from eigenfaces.core.errors import SourceError
+from eigenfaces.core.recipe import Detect
+from eigenfaces.core.results import Grouped
+from eigenfaces.features.texture import DESCRIBER as TEXTURE
+from eigenfaces.finding.framing import choose_recipe
+from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.photos import Photo
+from eigenfaces.loader import load_all
+from eigenfaces.matching.groups import MAX_FACES, group_numbers
+from eigenfaces.parallel.batches import Progress
+from eigenfaces.settings import Settings
+
+
+def cluster(
+    photos: Photo | Iterable[Photo], *, detect: Detect = "auto", progress: Progress | None = None
+) -> list[Grouped]:
+    """Group the faces of unlabeled photos by person, without being told how many there are.
+
+    Group 1 is the largest. A face that is like no other has the group None.
+
+    Args:
+        photos: Folders, paths, Pillow images, or arrays shaped (height, width[, channels]).
+        detect: "auto", "always" or "never" to look for faces.
+        progress: Called with how many photos are read, and of how many.
+    """
+    photos = expand(photos)
+    _check_amount(len(photos), "photos")
+    recipe = choose_recipe(photos, Settings(detect=detect).framing)
+    loaded = list(load_all(photos, recipe, progress))
+    # In order of content, so that the groups and their numbers do not depend on file names.
+    order = sorted(
+        (photo.digest, number, index)
+        for index, photo in enumerate(loaded)
+        for number in range(len(photo.faces))
+    )
+    _check_amount(len(order), "faces")
+    groups = {}
+    if order:
+        faces = [loaded[index].faces[n].pixels for _, n, index in order]
+        vectors, vagueness, _ = TEXTURE.describe_all(faces)
+        vectors /= np.sqrt(vagueness)[:, None]
+        numbers = group_numbers(vectors, TEXTURE.scoring.prior)
+        groups = {(index, n): group for (_, n, index), group in zip(order, numbers, strict=True)}
+    rows = []
+    for index, photo in enumerate(loaded):
+        for number, face in enumerate(photo.faces):
+            group = groups[index, number]
+            rows.append(
+                Grouped(photo.file, number + 1, face.box, group, "grouped" if group else "alone")
+            )
+        if not photo.faces:
+            rows.append(
+                Grouped(
+                    photo.file, None, None, None, "error" if photo.error else "no-face", photo.error
+                )
+            )
+    return rows
+
+
+def _check_amount(amount: int, what: str) -> None:
+    if amount > MAX_FACES:
+        raise SourceError(
+            f"{amount} {what} is over the limit of {MAX_FACES} for clustering. Cluster a part, "
+            "train on the groups, and identify the rest."
+        )

@@ -1,0 +1,17 @@
+"""The ways to describe faces. Each is a module with a DESCRIBER, and a line in METHODS."""
+
+from functools import cache
+from importlib import import_module
+
+from eigenfaces.features.describer import Describer
+
+METHODS = {
+    "robust": "eigenfaces.features.texture",
+    "classic": "eigenfaces.features.pixels",
+}
+
+
+@cache
+def describer_of(method: str) -> Describer:
+    describer: Describer = import_module(METHODS[method]).DESCRIBER
+    return describer

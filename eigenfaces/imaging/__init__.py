@@ -1,1 +1,0 @@
-"""From photos to face vectors, and from vectors back to pictures."""

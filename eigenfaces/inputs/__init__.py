@@ -1,0 +1,1 @@
+"""What users hand us: photos, folders, lists and spreadsheets."""

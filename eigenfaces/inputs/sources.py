@@ -1,0 +1,177 @@
+"""Work out who each training photo shows, from folders, file names or a list."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.geometry import Box
+from eigenfaces.core.options import Names, check_choice
+from eigenfaces.core.results import Notes, Skipped
+from eigenfaces.inputs.delimited import Row, find_column, read_rows
+from eigenfaces.inputs.folders import PHOTO_ENDING, expand, is_photo, path_of, walk
+from eigenfaces.inputs.photos import Photo
+
+PathLike = str | os.PathLike[str]
+Source = PathLike | Iterable[PathLike] | Mapping[str, Photo | Iterable[Photo]]
+
+_COUNTER = re.compile(r"([\s_.-]+\d+)?\s*\(\d+\)$|[\s_.-]+\d+$")
+_CAMERA_NAME = re.compile(
+    r"""_?(img|dsc[nf]?|pxl|image|photo|pic|picture|mvimg|dji|gopr|scan|screenshot|signal
+           |whatsapp\ image)([\s_.(-]*e?\d.*)?  # a camera's prefix, then a number
+      | p[\da-c]\d{6} | \d+(\s*\(\d+\))?  # Panasonic and Olympus; a bare number
+      | (19|20)\d\d[-_.]?[01]\d[-_.]?[0-3]\d([\s_.t-].*)?  # a date
+      | [\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}  # a UUID, as phones export""",
+    re.I | re.X,
+)
+_FILE_TITLES = ("file", "path", "photo", "image", "filename", "filepath", "imagepath")
+_PERSON_TITLES = ("person", "label", "name", "subject", "class", "id")
+
+
+class Labeled(NamedTuple):
+    person: str
+    photo: Photo
+    origin: str = ""  # the line of a list that named it
+    face: Box | int | None = None  # which face, by its box or its number, if that is known
+
+
+def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], Notes]:
+    """Label the photos of folders and list files, or of a mapping from name to photos."""
+    if names is not None:
+        check_choice("names", names, Names)
+    if isinstance(source, Mapping):
+        paths, notes = [], Notes()
+        photos = [Labeled(str(who), photo) for who, own in source.items() for photo in expand(own)]
+    else:
+        given = [source] if isinstance(source, str | os.PathLike) else source
+        paths = sorted({os.fspath(path) for path in given})
+        photos, notes = _from_paths(paths, names)
+    if not photos:
+        raise SourceError(
+            f"No photos in {', '.join(paths) or 'the source'}. "
+            "Give a folder that holds one folder of photos a person."
+        )
+    return photos, notes
+
+
+def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], Notes]:
+    photos: list[Labeled] = []
+    flat: list[str] = []
+    skipped: list[Skipped] = []
+    for path in paths:
+        if os.path.isdir(path):
+            labeled, loose = _from_folder(path, names)
+            photos += labeled
+            if labeled:
+                skipped += [Skipped(file, "not in a person's folder") for file in loose]
+            else:
+                flat += loose
+        elif not os.path.exists(path):
+            raise SourceError(f"{path} does not exist. Give a folder of photos or a list file.")
+        elif is_photo(path):
+            flat.append(path)
+        elif names is not None:
+            raise OptionError(f"names does not apply to {path}: a list gives the names itself")
+        else:
+            photos += _from_list(Path(path))
+    named, notices = _from_file_names(flat, names, alone=not photos)
+    return photos + named, Notes(tuple(skipped), notices)
+
+
+def _from_folder(root: str, names: Names | None) -> tuple[list[Labeled], list[str]]:
+    """The photos that folders name, and those that they do not."""
+    files = walk(root, hidden=(".", "_"))
+    if names in ("parent", "file"):
+        return [], files
+    parts = [file[len(os.path.join(root, "")) :].split(os.sep) for file in files]
+    own_name = os.path.basename(os.path.abspath(root))
+    if parts and all(len(steps) > 2 and steps[0] == own_name for steps in parts):
+        return _from_folder(os.path.join(root, own_name), names)  # an unpacked archive
+    loose = [file for file, steps in zip(files, parts, strict=True) if len(steps) == 1]
+    labeled = [
+        Labeled(steps[0], file) for file, steps in zip(files, parts, strict=True) if len(steps) > 1
+    ]
+    if labeled and names is None:
+        deep = next(steps for steps in parts if len(steps) > 1)
+        if all(len(steps) != 2 for steps in parts):
+            raise SourceError(
+                f"The folders in {root} hold only further folders, so the person could be "
+                f"'{deep[0]}' or '{deep[-2]}'. Choose with --names folder or --names parent."
+            )
+        if len(loose) > len(labeled):
+            raise SourceError(
+                f"Most photos in {root} lie outside its folders, so the names could come from "
+                "either. Move them into folders, or choose with --names folder or --names file."
+            )
+    return labeled, loose
+
+
+def _from_file_names(
+    files: list[str], names: Names | None, alone: bool
+) -> tuple[list[Labeled], tuple[str, ...]]:
+    if names in ("folder", "parent"):
+        return [Labeled(Path(os.path.abspath(file)).parent.name, file) for file in files], ()
+    if names == "file":
+        return [Labeled(PHOTO_ENDING.sub("", Path(file).name), file) for file in files], ()
+    named, unnamed = [], []
+    for file in files:
+        stem = Path(file).stem
+        if _CAMERA_NAME.fullmatch(stem):
+            unnamed.append(Labeled(stem, file))
+        else:
+            named.append(Labeled(_COUNTER.sub("", stem) or stem, file))
+    if alone and not unnamed and len(named) > 1 and len({photo.person for photo in named}) == 1:
+        raise SourceError(
+            f"Every file is named '{named[0].person}' plus a counter: one person, or one each? "
+            "Choose --names parent (all are the folder's person) or --names file (one each)."
+        )
+    if len({photo.person for photo in unnamed}) < len(unnamed):  # equal names in several folders
+        unnamed = [photo._replace(person=str(path_of(photo.photo))) for photo in unnamed]
+    notice = (
+        f"{len(unnamed)} photos have camera names, which say nothing of who they show, so each "
+        "stands for itself. Put them in one folder a person to give them names."
+    )
+    return named + unnamed, (notice,) if unnamed else ()
+
+
+def _from_list(path: Path) -> list[Labeled]:
+    rows = [row for row in read_rows(path) if not _is_comment(row)]
+    file_column, person_column, start = _list_layout(rows, path)
+    photos = []
+    for row in rows[start:]:
+        file, person = row.cell(file_column), row.cell(person_column)
+        if not file or not person:
+            raise SourceError(f"{path}, line {row.line}: expected a photo and a name (path;label).")
+        if not start and any(row.cells[max(file_column, person_column) + 1 :]):
+            raise SourceError(
+                f"{path}, line {row.line}: more than a path and a label. "
+                "Put a name with a comma in quotes, or add a header row."
+            )
+        photos.append(Labeled(person, listed_path(file, path.parent), f"{path}, line {row.line}"))
+    return photos
+
+
+def listed_path(cell: str, folder: Path) -> str:
+    """A path from a list in `folder`. Lists written on Windows have backslashes."""
+    path = os.path.join(folder, cell)
+    return os.path.normpath(path if os.path.exists(path) else path.replace("\\", "/"))
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("#") and not any(map(PHOTO_ENDING.search, row.cells))
+
+
+def _list_layout(rows: list[Row], path: Path) -> tuple[int, int, int]:
+    """The columns of the photo and the name, and the first row below any title and header."""
+    for index, row in enumerate(rows[:20]):
+        file, person = find_column(row, _FILE_TITLES), find_column(row, _PERSON_TITLES)
+        if file is not None and person is not None:
+            return file, person, index + 1
+        filled = [column for column, cell in enumerate(row.cells) if cell]
+        for column in filled[:2]:
+            cell = row.cells[column]
+            if PHOTO_ENDING.search(cell) or is_photo(listed_path(cell, path.parent)):
+                return column, next((c for c in filled if c != column), column + 1), index
+    raise SourceError(f"{path} is neither a photo nor a list with lines of path;label.")

@@ -1,0 +1,66 @@
+"""The loader: it reads photos, has their faces found and cut, and flattens faces into rows."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from eigenfaces.arrays import Array
+from eigenfaces.core.errors import PhotoError
+from eigenfaces.core.faces import Face
+from eigenfaces.core.recipe import Recipe
+from eigenfaces.finding.finder import cut, find
+from eigenfaces.inputs.folders import path_of
+from eigenfaces.inputs.photos import Photo, Picture, try_read
+from eigenfaces.parallel.batches import Progress, in_batches
+
+BATCH = 50  # photos or faces that one worker takes at a time
+
+
+class Loaded(NamedTuple):
+    """What one photo gave."""
+
+    file: str | None
+    faces: list[Face]  # the most prominent first
+    digest: str = ""
+    error: str | None = None
+
+    def first_face(self) -> Face:
+        if not self.faces:
+            raise PhotoError(f"{self.file or 'The photo'}: {self.error or 'no face found'}.")
+        return self.faces[0]
+
+
+def load_batch(
+    photos: Sequence[Photo], recipe: Recipe, pictures: Sequence[Picture | str] | None = None
+) -> list[Loaded]:
+    """One result a photo. `pictures` are those of `try_read`, if the photos were read already."""
+    pictures = pictures or [try_read(photo) for photo in photos]
+    found = iter(find([picture for picture in pictures if isinstance(picture, Picture)], recipe))
+    results = []
+    for file, picture in zip(map(path_of, photos), pictures, strict=True):
+        if isinstance(picture, Picture):
+            faces = [Face(cut(picture, one, recipe), one.box, one.pose) for one in next(found)]
+            results.append(Loaded(file, faces, _digest(picture)))
+        else:
+            results.append(Loaded(file, [], error=picture))
+    return results
+
+
+def load_all(
+    photos: Sequence[Photo], recipe: Recipe, progress: Progress | None = None
+) -> Iterator[Loaded]:
+    """As `load_batch`, on all cores."""
+    for batch in in_batches(partial(load_batch, recipe=recipe), photos, BATCH, progress):
+        yield from batch
+
+
+def flatten(faces: Array) -> Array:
+    """From faces (n, height, width) to rows (n, height * width), each face row by row."""
+    return faces.reshape(len(faces), -1)
+
+
+def _digest(picture: Picture) -> str:
+    """Saved models know their photos by this, so it must never change."""
+    pixels = picture.gray.tobytes()
+    return f"{zlib.crc32(pixels):08x}{zlib.adler32(pixels):08x}"

@@ -1,0 +1,66 @@
+"""The upper tail of the evidence that strangers give, and the false match rate that follows."""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from eigenfaces.arrays import Array
+from eigenfaces.core.options import LOWEST_RATE
+
+PRIOR_PAIRS = 6  # the shipped prior counts as much as this many pairs of people
+
+Basis = Literal["held-out people", "shipped prior", "spread within each person"]
+
+
+class Calibration(NamedTuple):
+    """One stranger's evidence for one person is `location + spread * bend(z)`, z normal."""
+
+    location: float
+    spread: float
+    skew: float
+    people: int  # how many chances a stranger has
+    basis: Basis  # what it mostly rests on
+
+    def false_match_rate(self, evidence: float) -> float:
+        """The share of strangers who get this much evidence for anybody in the gallery."""
+        bent = 1 + self.skew * (evidence - self.location) / self.spread
+        if bent <= 0:
+            return 1.0
+        one = math.erfc(math.log(bent) / self.skew / math.sqrt(2)) / 2
+        return float(f"{max(1 - (1 - one) ** self.people, LOWEST_RATE):.3g}")
+
+    def threshold(self, rate: float) -> float:
+        """The evidence that has this false match rate."""
+        one = 1 - (1 - min(rate, 1 - 1e-9)) ** (1 / self.people)
+        return self.location + self.spread * float(bent_quantiles(np.array([one]), self.skew)[0])
+
+
+def small_sample_margin(pairs: float) -> float:
+    """A factor on a spread that was estimated from this many pairs of people, and so is unsure."""
+    return 1 + 0.8 / math.sqrt(pairs + PRIOR_PAIRS)
+
+
+def bent_quantiles(shares: Array, skew: float) -> Array:
+    """Where these upper shares begin, in a normal distribution with a log-normal's long tail."""
+    from statistics import NormalDist
+
+    normal = np.array([-NormalDist().inv_cdf(share) for share in shares.tolist()])
+    result: Array = np.expm1(skew * normal) / skew
+    return result
+
+
+def fit_tail(evidence: Array, rarest: float, skew: float) -> tuple[float, float]:
+    """Location and spread that fit the quantiles from the median up to the share `rarest`."""
+    shares = np.geomspace(0.5, rarest, 12)
+    ordered = np.sort(evidence, axis=None)
+    seen = np.interp((1 - shares) * (len(ordered) - 1), np.arange(len(ordered)), ordered)
+    expected = bent_quantiles(shares, skew)
+    spread = float(np.cov(expected, seen)[0, 1] / expected.var(ddof=1))
+    return float(seen.mean() - spread * expected.mean()), spread
+
+
+def fit_strangers(evidence: Array, people: int, skew: float) -> tuple[float, float]:
+    """As `fit_tail`, on the evidence of the held-out people of a gallery of two or more."""
+    # Stop short of the few highest pairs: they may be one person under two names.
+    return fit_tail(evidence, min(0.2, max(2 / math.comb(people, 2), 0.05 / people)), skew)

@@ -1,0 +1,101 @@
+"""Scoring: from the likeness of a probe and a person to a false match rate.
+
+The classifier only ranks. Whether its first person is named rests on the *evidence*, which depends
+on the method alone, so every classifier and distance can say "unknown".
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from eigenfaces.arrays import Array
+from eigenfaces.core.options import Classifier
+from eigenfaces.core.space import Signatures
+from eigenfaces.matching.calibration import Calibration
+from eigenfaces.matching.gallery import Gallery
+from eigenfaces.pca.gram import fit_space
+from eigenfaces.pca.standardize import fit_scaler
+
+_FOLDS = 4
+_MOST_PROBES = 500  # a fold
+_MOST_DISTANCES = 20_000_000  # a fold
+_GOLDEN = 0.6180339887  # its multiples spread evenly between whole numbers
+
+
+class Scoring(ABC):
+    classifier: Classifier  # the one that ranks as the evidence does: the method's default
+    centered: bool  # whether the rows that it scores are centered on the gallery
+
+    @abstractmethod
+    def weights(self, gallery: Gallery, vagueness: Array) -> dict[str, Array]:
+        """What `evidence` needs to know of a gallery. `vagueness` is each person's."""
+
+    @abstractmethod
+    def weight_shapes(self, gallery: Gallery) -> dict[str, tuple[int, ...]]:
+        """The shapes of `weights`."""
+
+    @abstractmethod
+    def evidence(self, gallery: Gallery, probes: Signatures) -> Array:
+        """Shaped (probes, people). Larger is more alike."""
+
+    @abstractmethod
+    def calibrate(self, gallery: Gallery, near_copies: Array) -> Calibration:
+        """What evidence strangers give. `near_copies` has one number for each distinct photo."""
+
+    def fitted(self, gallery: Gallery, vagueness: Array) -> Gallery:
+        """A gallery without weights, now with those of this scoring and of its classifier."""
+        return gallery._replace(weights=self.weights(gallery, vagueness)).with_classifier()
+
+    def held_out_people(self, gallery: Gallery) -> Array:
+        """The evidence that the faces of each person give for the others, when left out."""
+        if gallery.people == 1:
+            return np.empty(0)
+        folds = gallery.people if gallery.people <= 2 * _FOLDS else _FOLDS
+        evidence = []
+        for fold in range(folds):
+            out = gallery.labels % folds == fold
+            probes = _thinned(np.flatnonzero(out), gallery.labels)
+            evidence.append(self.evidence(*self._refitted(gallery, ~out, probes)).ravel())
+        return np.concatenate(evidence)
+
+    def held_out_photos(
+        self, gallery: Gallery, near_copies: Array
+    ) -> Iterator[tuple[Array, Gallery, Signatures]]:
+        """Hold out a share of each person's photos in turn, each with its near-copies.
+
+        Yields their indices, the gallery of the others, and their signatures in that gallery.
+        """
+        labels = gallery.labels
+        originals = np.unique(near_copies, return_index=True)[1]
+        testable = np.bincount(labels[originals])[labels] > 1
+        for fold in range(_FOLDS):
+            out = testable & (near_copies % _FOLDS == fold)
+            probes = _thinned(originals[out[originals]], labels)
+            if len(probes):
+                yield probes, *self._refitted(gallery, ~out, probes)
+
+    def _refitted(self, gallery: Gallery, kept: Array, probes: Array) -> tuple[Gallery, Signatures]:
+        """Turning the axes changes nothing, except for distances that divide by the eigenvalues.
+        Only those need the components fitted again.
+        """
+        known, held = gallery.signatures.take(kept), gallery.signatures.take(probes)
+        eigenvalues = gallery.eigenvalues
+        if (gallery.ranking.distance or "").startswith("mahalanobis"):
+            scaler = fit_scaler(known.coordinates, "center" if self.centered else None)
+            space, known = fit_space(known.coordinates, scaler)
+            inner, eigenvalues = space.project(held.coordinates), space.eigenvalues
+            held = Signatures(inner.coordinates, np.hypot(inner.residuals, held.residuals))
+        people, labels = np.unique(gallery.labels[kept], return_inverse=True)
+        vagueness = gallery.weights.get("vagueness", np.ones(gallery.people))[people]
+        return self.fitted(
+            Gallery(gallery.ranking, known, labels, eigenvalues, {}), vagueness
+        ), held
+
+
+def _thinned(faces: Array, labels: Array) -> Array:
+    """At most _MOST_PROBES of these faces, taken from each person in turn."""
+    turn = np.arange(len(faces)) - np.searchsorted(labels[faces], labels[faces])
+    most = min(_MOST_PROBES, max(50, _MOST_DISTANCES // len(labels)))
+    # Evenly over the people, who are sorted by name, when there are more of them than that.
+    return faces[np.lexsort((labels[faces] * _GOLDEN % 1, turn))[:most]]

@@ -1,0 +1,1 @@
+"""Work on all cores, or on the workers of a dask scheduler."""

@@ -1,0 +1,106 @@
+"""The training options, checked once for the command line and for Python."""
+
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TypedDict
+
+from eigenfaces.core.errors import OptionError
+from eigenfaces.core.geometry import Size
+from eigenfaces.core.options import (
+    DEFAULT_RATE,
+    FACE_SIDES,
+    Classifier,
+    Distance,
+    Ranking,
+    Scaling,
+    check_choice,
+    check_count,
+    check_rate,
+    is_within,
+)
+from eigenfaces.core.recipe import Detect, Framing
+from eigenfaces.features import METHODS, describer_of
+from eigenfaces.features.describer import Describer
+
+_BY_DISTANCE = ("nearest", "centroid")
+
+
+class Options(TypedDict, total=False):
+    """The fields of Settings, as keyword arguments."""
+
+    method: str
+    components: int | None
+    variance: float | None
+    scaling: Scaling
+    distance: Distance | None
+    drop_first: int
+    classifier: Classifier | None
+    size: Size | None
+    detect: Detect
+    false_match_rate: float
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/commands.md explains each field. `None` leaves a choice to the method or the photos."""
+
+    method: str = "robust"
+    components: int | None = None
+    variance: float | None = None
+    scaling: Scaling = "standardize"
+    distance: Distance | None = None
+    drop_first: int = 0
+    classifier: Classifier | None = None
+    size: Size | None = None
+    detect: Detect = "auto"
+    false_match_rate: float = DEFAULT_RATE
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        check_choice("scaling", self.scaling, Scaling)
+        check_choice("detect", self.detect, Detect)
+        check_choice("classifier", self.ranking.classifier, Classifier)
+        check_count("drop-first", self.drop_first, 0)
+        check_rate(self.false_match_rate)
+        if self.distance is not None:
+            check_choice("distance", self.distance, Distance)
+            if self.ranking.classifier not in _BY_DISTANCE:
+                raise OptionError(
+                    f"the {self.classifier} classifier takes no distance; "
+                    "leave it out, or choose nearest or centroid"
+                )
+        if self.components is not None:
+            check_count("components", self.components, 1)
+            if self.variance is not None:
+                raise OptionError("give components or variance, not both")
+            if self.drop_first >= self.components:
+                raise OptionError(f"drop-first {self.drop_first} leaves none of the components")
+        if self.variance is not None and not is_within(self.variance, 1e-9, 1):
+            raise OptionError(f"variance must be above 0 and at most 1, not {self.variance!r}")
+        least, most = FACE_SIDES
+        if self.size is not None and not (
+            len(self.size) == 2
+            and all(isinstance(side, Integral) and least <= side <= most for side in self.size)
+        ):
+            raise OptionError(f"size needs a width and height of {least} to {most}: {self.size}")
+
+    @property
+    def describer(self) -> Describer:
+        """The method's way of turning faces into rows."""
+        return describer_of(self.method)
+
+    @property
+    def ranking(self) -> Ranking:
+        """The classifier and distance, with the method's own where none was chosen."""
+        describer, classifier = self.describer, self.classifier
+        if classifier is None:
+            classifier = "nearest" if self.distance else describer.scoring.classifier
+        distance = self.distance or describer.distance
+        return Ranking(
+            classifier, distance if classifier in _BY_DISTANCE else None, self.drop_first
+        )
+
+    @property
+    def framing(self) -> Framing:
+        """What these settings ask of a recipe."""
+        return Framing(self.size, self.detect, self.describer.aligns_crops)

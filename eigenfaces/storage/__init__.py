@@ -1,0 +1,1 @@
+"""The model file: its fields, its older formats, and safe writing."""

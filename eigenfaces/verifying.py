@@ -1,0 +1,46 @@
+"""Whether two photos show one person, without a gallery."""
+
+import numpy as np
+
+from eigenfaces.core.options import DEFAULT_RATE, check_rate
+from eigenfaces.core.recipe import Detect
+from eigenfaces.core.results import Verdict
+from eigenfaces.features.texture import DESCRIBER as TEXTURE
+from eigenfaces.finding.framing import choose_recipe
+from eigenfaces.inputs.photos import Photo
+from eigenfaces.loader import load_batch
+from eigenfaces.model import Model
+from eigenfaces.settings import Settings
+
+
+def verify(
+    a: Photo,
+    b: Photo,
+    *,
+    model: Model | None = None,
+    false_match_rate: float | None = None,
+    detect: Detect | None = None,
+) -> Verdict:
+    """Compare the most prominent faces of two photos.
+
+    Args:
+        a, b: Paths, Pillow images, or arrays shaped (height, width[, channels]).
+        model: Lends its false match rate and, if it aligns crops, its way of cutting faces.
+        false_match_rate: The share of pairs of strangers that may pass as one person.
+        detect: "auto", "always" or "never" to look for faces.
+    """
+    rate = model.settings.false_match_rate if model else DEFAULT_RATE
+    rate = rate if false_match_rate is None else false_match_rate
+    check_rate(rate)
+    if model and model.settings.describer.aligns_crops:
+        recipe = model.recipe_with(detect)
+    else:
+        recipe = choose_recipe([a, b], Settings(detect=detect or "auto").framing)
+    photos = load_batch([a, b], recipe)
+    first, second = (photo.first_face() for photo in photos)
+    pair, scoring = TEXTURE.describe(np.stack([first.pixels, second.pixels])), TEXTURE.scoring
+    (evidence,) = scoring.pair_evidence(pair.take([0]), pair.take([1])).tolist()
+    chance = scoring.prior.false_match_rate(evidence)
+    distance = round(max(0.0, 1 - float(pair.rows[0] @ pair.rows[1])), 4)
+    counts = len(photos[0].faces), len(photos[1].faces)
+    return Verdict(chance <= rate, distance, chance, (first.box, second.box), counts)
