@@ -13,6 +13,13 @@ def run() -> None:
     # Imports make many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(100_000)
     try:
+        import numpy as np
+
+        # Freeing a large block tells glibc's malloc to keep freed memory for reuse, and a second
+        # one then gives the heap huge pages. Measured: 13 ms of 190 on one crop, which the target
+        # of three times the fastest peer needs.
+        for _ in range(2):
+            np.empty(30_000_000, np.uint8)
         from PIL import Image
 
         from eigenfaces.cli.main import main

@@ -6,17 +6,18 @@ of their time handing the GIL over, so the command forks where that is safe.
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 from eigenfaces.parallel import cores
+from eigenfaces.parallel.forking import forked_map
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Map = Callable[[Callable[[Any], Any], Sequence[Any]], Iterator[Any]]
+Map = Callable[[Callable[[Any], Any], Sequence[Any]], Generator[Any, None, None]]
 Progress = Callable[[int, int], None]  # called with how many are done, and of how many
 
 _FEWEST_TO_FORK = 16
@@ -49,24 +50,39 @@ def in_batches(
     edges = [number * len(items) // count for number in range(count + 1)]
     batches = [items[start:end] for start, end in pairwise(edges)]
 
-    def work_on(number: int) -> Result:
-        with cores.blas_on_one_core():
-            return work(batches[number])
-
-    may_fork = cores.owns_process and sys.platform == "linux" and workers > 1
-    with ExitStack() as stack:
-        if remote_map := _remote_map.get():
-            results = remote_map(work, batches)
-        else:
-            from eigenfaces.parallel import pools
-
-            pool = pools.processes if may_fork and len(items) >= _FEWEST_TO_FORK else pools.threads
-            start = stack.enter_context(pool(work_on, workers))
-            results = (future.result() for future in ahead(map(start, range(count)), 3 * workers))
+    if remote_map := _remote_map.get():
+        results = remote_map(work, batches)
+    elif (
+        cores.owns_process
+        and sys.platform == "linux"
+        and workers > 1
+        and len(items) >= _FEWEST_TO_FORK
+    ):
+        results = forked_map(work, batches, workers)
+    else:
+        results = _threaded_map(work, batches, workers)
+    with closing(results):
         for result, done in zip(results, edges[1:], strict=True):
             yield result
             if progress:
                 progress(done, len(items))
+
+
+def _threaded_map(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int
+) -> Generator[Result, None, None]:
+    from concurrent.futures import ThreadPoolExecutor
+
+    def on_one_core(item: Item) -> Result:
+        with cores.blas_on_one_core():
+            return work(item)
+
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for future in ahead((pool.submit(on_one_core, item) for item in items), 3 * workers):
+            yield future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def ahead(futures: Iterator[Item], window: int) -> Iterator[Item]:

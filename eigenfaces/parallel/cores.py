@@ -43,7 +43,7 @@ def blas_on_one_core() -> Iterator[None]:
 
 def blas_on_all_cores() -> AbstractContextManager[object]:
     """For large products outside our workers. In a library, the host's own setting applies."""
-    if not owns_process or _limited:
+    if not owns_process or _limited or worker_count() == 1:
         return nullcontext()
     limit: AbstractContextManager[object] = _blas().limit(limits=worker_count())
     return limit

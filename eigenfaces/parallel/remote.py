@@ -3,7 +3,7 @@
 import logging
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
@@ -44,7 +44,7 @@ def on_scheduler(address: str) -> Iterator[None]:
 
 def _map(
     client: Any, address: str, work: Callable[[Any], Any], items: Sequence[Any]
-) -> Iterator[Any]:
+) -> Generator[Any, None, None]:
     """Tasks carry their own inputs, so the scheduler can rerun those of a worker that dies."""
     from distributed import KilledWorker
 
