@@ -18,7 +18,11 @@ from eigenfaces.settings import Settings
 
 
 def cluster(
-    photos: Photo | Iterable[Photo], *, detect: Detect = "auto", progress: Progress | None = None
+    photos: Photo | Iterable[Photo],
+    *,
+    detect: Detect = "auto",
+    min_face: int | None = None,
+    progress: Progress | None = None,
 ) -> list[Grouped]:
     """Group the faces of unlabeled photos by person, without being told how many there are.
 
@@ -27,11 +31,12 @@ def cluster(
     Args:
         photos: Folders, paths, Pillow images, or arrays shaped (height, width[, channels]).
         detect: "auto", "always" or "never" to look for faces.
+        min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
         progress: Called with how many photos are read, and of how many.
     """
     photos = expand(photos)
     _check_amount(len(photos), "photos")
-    recipe = choose_recipe(photos, Settings(detect=detect).framing)
+    recipe = choose_recipe(photos, Settings(detect=detect, min_face=min_face).framing)
     loaded = list(load_all(photos, recipe, progress))
     # In order of content, so that the groups and their numbers do not depend on file names.
     order = sorted(

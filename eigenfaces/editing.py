@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
 from eigenfaces.core.faces import LabeledFace, Place
-from eigenfaces.core.recipe import Detect
+from eigenfaces.core.options import LEAST_MIN_FACE
+from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.inputs.confirmed import confirmed_photos
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.inputs.sources import Labeled, PathLike
-from eigenfaces.labeling import choose_faces, held_as
-from eigenfaces.loader import load_all
+from eigenfaces.labeling import choose_faces, held_as, pointed_at
+from eigenfaces.loader import Loaded, load_all, load_batch
 from eigenfaces.model import Model
 from eigenfaces.parallel.batches import Progress
 from eigenfaces.trainer import fit
@@ -28,6 +30,7 @@ def enroll(
     photos: Photo | Iterable[Photo],
     *,
     detect: Detect | None = None,
+    min_face: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """A model that also has these photos of a new or known person.
@@ -36,6 +39,7 @@ def enroll(
         name: The person. A face that the model has under another name gets this one.
         photos: Folders, paths, Pillow images, or arrays shaped (height, width[, channels]).
         detect: "auto", "always" or "never" to look for faces. Default: the model's.
+        min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
         progress: Called with how much of each phase is done, and of how much.
     """
     if not isinstance(name, str) or not name.strip():
@@ -43,7 +47,7 @@ def enroll(
     labeled = [Labeled(name, photo) for photo in expand(photos)]
     if not labeled:
         raise PhotoError(f"No photos of {name} were found. Give photos, or a folder of them.")
-    return _with_photos(model, labeled, detect, progress)
+    return _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
 
 
 def enroll_from(
@@ -51,6 +55,7 @@ def enroll_from(
     results: PathLike,
     *,
     detect: Detect | None = None,
+    min_face: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """A model that also has the confirmed faces of a CSV from `identify` or the review page.
@@ -58,7 +63,7 @@ def enroll_from(
     `results` is that file. The other arguments are those of `enroll`.
     """
     labeled = confirmed_photos(Path(results), model.people)
-    return _with_photos(model, labeled, detect, progress)
+    return _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
 
 
 def forget(model: Model, *names: str, progress: Progress | None = None) -> Model:
@@ -81,11 +86,17 @@ def forget(model: Model, *names: str, progress: Progress | None = None) -> Model
 def _with_photos(
     model: Model,
     photos: Sequence[Labeled],
-    detect: Detect | None,
+    recipe: Recipe,
     progress: Progress | None,
 ) -> Model:
     """The latest word on a face holds: it replaces any name that the model had for that face."""
-    loaded = list(load_all([photo.photo for photo in photos], model.recipe_with(detect), progress))
+    loaded = list(
+        map(
+            partial(_with_its_face, recipe),
+            photos,
+            load_all([photo.photo for photo in photos], recipe, progress),
+        )
+    )
     found, notes = choose_faces(photos, loaded, model.faces)
     if not found:
         raise PhotoError(f"Nothing to enroll ({notes.skipped[0].file}: {notes.skipped[0].reason}).")
@@ -122,6 +133,14 @@ def _with_photos(
     kept = [face for index, face in enumerate(old.items()) if index not in overruled]
     notes = notes.joined(Notes(notices=tuple(notices)))
     return fit(kept + new, model.recipe, model.settings, notes, progress)
+
+
+def _with_its_face(recipe: Recipe, photo: Labeled, loaded: Loaded) -> Loaded:
+    """A row may come from a search for smaller faces than ours. Its box says how small."""
+    if isinstance(photo.face, tuple) and pointed_at(loaded.faces, photo.face) is None:
+        width = max(LEAST_MIN_FACE, int(0.8 * max(photo.face[2:])))
+        return load_batch([photo.photo], recipe._replace(min_face=width))[0]
+    return loaded
 
 
 def _by_place(faces: list[LabeledFace]) -> dict[Place, LabeledFace]:

@@ -1,5 +1,6 @@
 """Signatures and reconstructions: a model's spaces applied to faces."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -36,6 +37,10 @@ class Step(NamedTuple):
     rebuilt: Array
     residual: Array
     error: float  # root mean square, in gray levels
+    psnr: float  # the peak signal-to-noise ratio, in decibels
+    ssim: (
+        float  # the structural similarity of Wang, Bovik, Sheikh and Simoncelli (2004); 1 is whole
+    )
 
 
 def signatures(
@@ -43,6 +48,7 @@ def signatures(
     photos: Photo | Iterable[Photo] | None = None,
     *,
     space: str = "pixel",
+    min_face: int | None = None,
     progress: Progress | None = None,
 ) -> list[Signature]:
     """A row for each face of these photos or, without photos, of the gallery.
@@ -54,8 +60,10 @@ def signatures(
         rows = zip(model.faces.entries, gallery_signatures(model, space), strict=True)
         return [Signature(entry.photo, None, None, entry.person, row) for entry, row in rows]
 
+    recipe = model.recipe_with(min_face=min_face)
+
     def work(batch: Sequence[Photo]) -> list[Signature]:
-        loaded = load_batch(batch, model.recipe)
+        loaded = load_batch(batch, recipe)
         pixels = [face.pixels for photo in loaded for face in photo.faces]
         vectors: Iterator[Array] = iter([])
         if pixels:
@@ -78,23 +86,29 @@ def gallery_signatures(model: Model, space: str) -> Array:
     return np.concatenate([model.project(block, space).coordinates for block in blocks])
 
 
-def reconstruct(model: Model, photo: Photo, steps: Sequence[int] | None = None) -> list[Step]:
+def reconstruct(
+    model: Model, photo: Photo, steps: Sequence[int] | None = None, *, min_face: int | None = None
+) -> list[Step]:
     """Rebuild the most prominent face from more and more components of the pixel space.
 
     `steps` are the numbers of components. Each step's pictures are shaped (height, width).
     """
+    from skimage.metrics import mean_squared_error, peak_signal_noise_ratio, structural_similarity
+
     space = model.pixel_space
     rank = len(space.eigenvalues)
     for count in steps or ():
         check_count("each step", count, 0)
         if count > rank:
             raise OptionError(f"the model has {rank} components, not {count}")
-    face = load_batch([photo], model.recipe)[0].first_face().pixels
+    face = load_batch([photo], model.recipe_with(min_face=min_face))[0].first_face().pixels
     row = face.reshape(1, -1)
     coordinates, found = space.project(row).coordinates, []
     for count in sorted(set(steps or (0, *(n for n in _STEPS if n < rank), rank))):
         rebuilt = space.reconstruct(coordinates[:, :count], row).reshape(face.shape)
-        found.append(
-            Step(count, rebuilt, face - rebuilt, float(np.mean((face - rebuilt) ** 2) ** 0.5))
-        )
+        pair = face.astype(np.float64), rebuilt.astype(np.float64)
+        error = math.sqrt(mean_squared_error(*pair))
+        psnr = float(peak_signal_noise_ratio(*pair, data_range=255)) if error else math.inf
+        ssim = float(structural_similarity(*pair, data_range=255))
+        found.append(Step(count, rebuilt, face - rebuilt, error, psnr, ssim))
     return found

@@ -44,7 +44,7 @@ def choose_faces(
         elif not result.faces:
             skipped.append(Skipped(file, "no face found"))
         elif photo.face is not None:
-            if (index := _pointed_at(result.faces, photo.face)) is None:
+            if (index := pointed_at(result.faces, photo.face)) is None:
                 skipped.append(Skipped(file, f"no face where {photo.origin} has one"))
             else:
                 face = result.faces[index]
@@ -65,7 +65,7 @@ def held_as(photo: Loaded, known: FaceSet) -> list[list[int]]:
     held: list[list[int]] = [[] for _ in photo.faces]
     for index in known.by_digest.get(photo.digest, ()) if photo.faces else ():
         if (box := known.entries[index].box) is not None:
-            number = _pointed_at(photo.faces, box)
+            number = pointed_at(photo.faces, box)
         else:  # from format 1, which kept no places
             likeness = [close_likeness(face.pixels, known.pixels[index]) for face in photo.faces]
             number = int(np.argmax(likeness)) if max(likeness) > _SAME_CUT else None
@@ -89,12 +89,12 @@ def conflicts(faces: FaceSet) -> tuple[str, ...]:
     )
 
 
-def _pointed_at(faces: list[Face], which: Box | int) -> int | None:
+def pointed_at(faces: list[Face], which: Box | int) -> int | None:
     """The index of the face that has this box, or this number from 1."""
     if isinstance(which, int):
         return which - 1 if which <= len(faces) else None
     overlaps = [overlap(face.box, which) for face in faces]
-    return int(np.argmax(overlaps)) if max(overlaps) > SAME_PLACE else None
+    return int(np.argmax(overlaps)) if max(overlaps, default=0) > SAME_PLACE else None
 
 
 def _unclaimed(photo: Loaded, person: str, known: FaceSet | None) -> list[Face]:

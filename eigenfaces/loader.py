@@ -1,5 +1,6 @@
 """The loader: it reads photos, has their faces found and cut, and flattens faces into rows."""
 
+import math
 import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -15,6 +16,7 @@ from eigenfaces.inputs.photos import Photo, Picture, try_read
 from eigenfaces.parallel.batches import Progress, in_batches
 
 BATCH = 50  # photos or faces that one worker takes at a time
+_GROUP_PIXELS = 1_000_000
 
 
 class Loaded(NamedTuple):
@@ -35,15 +37,16 @@ def load_batch(
     photos: Sequence[Photo], recipe: Recipe, pictures: Sequence[Picture | str] | None = None
 ) -> list[Loaded]:
     """One result a photo. `pictures` are those of `try_read`, if the photos were read already."""
-    pictures = pictures or [try_read(photo) for photo in photos]
-    found = iter(find([picture for picture in pictures if isinstance(picture, Picture)], recipe))
-    results = []
-    for file, picture in zip(map(path_of, photos), pictures, strict=True):
-        if isinstance(picture, Picture):
-            faces = [Face(cut(picture, one, recipe), one.box, one.pose) for one in next(found)]
-            results.append(Loaded(file, faces, _digest(picture)))
-        else:
-            results.append(Loaded(file, [], error=picture))
+    results: list[Loaded] = []
+    for group in _groups(iter(pictures or map(try_read, photos))):
+        found = iter(find([picture for picture in group if isinstance(picture, Picture)], recipe))
+        for picture in group:
+            file = path_of(photos[len(results)])
+            if isinstance(picture, Picture):
+                faces = [Face(cut(picture, one, recipe), *one) for one in next(found)]
+                results.append(Loaded(file, faces, _digest(picture)))
+            else:
+                results.append(Loaded(file, [], error=picture))
     return results
 
 
@@ -58,6 +61,18 @@ def load_all(
 def flatten(faces: Array) -> Array:
     """From faces (n, height, width) to rows (n, height * width), each face row by row."""
     return faces.reshape(len(faces), -1)
+
+
+def _groups(pictures: Iterator[Picture | str]) -> Iterator[list[Picture | str]]:
+    """Many crops at once, which is faster, but only one large photo, which bounds the memory."""
+    group, pixels = [], 0
+    for picture in pictures:
+        group.append(picture)
+        pixels += math.prod(picture.full_size) if isinstance(picture, Picture) else 0
+        if pixels > _GROUP_PIXELS:
+            yield group
+            group, pixels = [], 0
+    yield group
 
 
 def _digest(picture: Picture) -> str:

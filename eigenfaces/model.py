@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError
-from eigenfaces.core.options import check_choice, check_count, check_rate
+from eigenfaces.core.options import check_choice, check_count, check_min_face, check_rate
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Candidate, Match, Notes
 from eigenfaces.core.space import FaceSpace, Signatures
@@ -49,6 +49,7 @@ class Model(Parts):
         top: int = 1,
         false_match_rate: float | None = None,
         detect: Detect | None = None,
+        min_face: int | None = None,
         progress: Progress | None = None,
     ) -> list[Match]:
         """Name each face in a photo, a folder, or several of either.
@@ -61,9 +62,10 @@ class Model(Parts):
             top: How many of the nearest people each row lists as its `candidates`.
             false_match_rate: The share of strangers who may get a name. Default: the model's.
             detect: "auto", "always" or "never" to look for faces. Default: the model's.
+            min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
             progress: Called with how many photos are done, and of how many.
         """
-        recipe = self.recipe_with(detect)
+        recipe = self.recipe_with(detect, min_face)
         answers = self.stream(expand(photos), recipe, top, false_match_rate, progress)
         return [match for matches in answers for match in matches]
 
@@ -109,9 +111,10 @@ class Model(Parts):
         describer = PIXELS if space == PIXELS.space else self.settings.describer
         return self.space(space).project(describer.describe(pixels).rows)
 
-    def recipe_with(self, detect: Detect | None) -> Recipe:
+    def recipe_with(self, detect: Detect | None = None, min_face: int | None = None) -> Recipe:
         """How this model cuts faces, with the caller's way of looking for them."""
-        recipe = self.recipe._replace(detect=detect or self.recipe.detect)
+        recipe = self.recipe._replace(detect=detect or self.recipe.detect, min_face=min_face)
+        check_min_face(min_face)
         check_choice("detect", recipe.detect, Detect)
         return recipe
 

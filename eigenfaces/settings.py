@@ -15,6 +15,7 @@ from eigenfaces.core.options import (
     Scaling,
     check_choice,
     check_count,
+    check_min_face,
     check_rate,
     is_within,
 )
@@ -38,6 +39,7 @@ class Options(TypedDict, total=False):
     size: Size | None
     detect: Detect
     false_match_rate: float
+    min_face: int | None
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Settings:
     size: Size | None = None
     detect: Detect = "auto"
     false_match_rate: float = DEFAULT_RATE
+    min_face: int | None = None
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
@@ -61,6 +64,7 @@ class Settings:
         check_choice("detect", self.detect, Detect)
         check_choice("classifier", self.ranking.classifier, Classifier)
         check_count("drop-first", self.drop_first, 0)
+        check_min_face(self.min_face)
         check_rate(self.false_match_rate)
         if self.distance is not None:
             check_choice("distance", self.distance, Distance)
@@ -103,4 +107,4 @@ class Settings:
     @property
     def framing(self) -> Framing:
         """What these settings ask of a recipe."""
-        return Framing(self.size, self.detect, self.describer.aligns_crops)
+        return Framing(self.size, self.detect, self.describer.aligns_crops, self.min_face)

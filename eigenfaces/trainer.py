@@ -81,6 +81,7 @@ def train(
                 "" if first.unreadable else " To use each picture as it is, pass --detect never."
             )
             raise SourceError(f"No photo gave a face ({first.file}: {first.reason}).{remedy}")
+        recipe, settings = recipe._replace(min_face=None), replace(settings, min_face=None)
         return fit(faces, recipe, settings, source_notes.joined(photo_notes), progress)
 
 

@@ -20,6 +20,7 @@ def verify(
     model: Model | None = None,
     false_match_rate: float | None = None,
     detect: Detect | None = None,
+    min_face: int | None = None,
 ) -> Verdict:
     """Compare the most prominent faces of two photos.
 
@@ -28,14 +29,15 @@ def verify(
         model: Lends its false match rate and, if it aligns crops, its way of cutting faces.
         false_match_rate: The share of pairs of strangers that may pass as one person.
         detect: "auto", "always" or "never" to look for faces.
+        min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
     """
     rate = model.settings.false_match_rate if model else DEFAULT_RATE
     rate = rate if false_match_rate is None else false_match_rate
     check_rate(rate)
     if model and model.settings.describer.aligns_crops:
-        recipe = model.recipe_with(detect)
+        recipe = model.recipe_with(detect, min_face)
     else:
-        recipe = choose_recipe([a, b], Settings(detect=detect or "auto").framing)
+        recipe = choose_recipe([a, b], Settings(detect=detect or "auto", min_face=min_face).framing)
     photos = load_batch([a, b], recipe)
     first, second = (photo.first_face() for photo in photos)
     pair, scoring = TEXTURE.describe(np.stack([first.pixels, second.pixels])), TEXTURE.scoring

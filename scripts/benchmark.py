@@ -8,12 +8,12 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, commands, flaws, scale, speed, studies
+from bench import accuracy, commands, finding, flaws, scale, speed, studies
 
 PROTOCOLS = sorted(
     path
     for path in Path(__file__).with_name("protocols").glob("*.csv")
-    if path.stem != "background"
+    if path.stem not in ("background", "background-landmarks", "finding")
 )
 
 
@@ -22,7 +22,7 @@ STUDIES = {
     "classifiers": studies.classifiers,
     "pairs": studies.pairs,
     "flaws": flaws.run,
-    "finding": studies.finding,
+    "finding": finding.run,
     "solvers": studies.solvers,
 }
 

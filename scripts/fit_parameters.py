@@ -1,26 +1,29 @@
-"""Refit everything in eigenfaces/parameters from the background photos.
+"""Refit the files in eigenfaces/parameters.
 
     python scripts/fit_parameters.py DATA [STEP...]
 
-DATA holds the LFW photos that protocols/background.csv lists. Later steps build on earlier ones.
+DATA holds the public sets, laid out as docs/benchmarks.md says. Later steps build on earlier ones.
+The steps "proposer" and "second_look" need torch.
 """
 
 import argparse
+from importlib import import_module
 from pathlib import Path
 
-from fitting import aligner, checks, strangers, texture, vagueness
 from fitting.background import Background
 
 from eigenfaces import parameters
 from eigenfaces.disk import container
 
-STEPS = {
-    "aligner": aligner.fit,
-    "checks": checks.fit,
-    "patterns": texture.fit_patterns,
-    "prior": texture.fit_prior,
-    "vagueness": vagueness.fit,
-    "strangers": strangers.fit,
+STEPS = {  # each file, with the module and function that fit it
+    "aligner": ("aligner", "fit"),
+    "checks": ("checks", "fit"),
+    "proposer": ("proposer", "fit"),
+    "second_look": ("second_look", "fit"),
+    "patterns": ("texture", "fit_patterns"),
+    "prior": ("texture", "fit_prior"),
+    "vagueness": ("vagueness", "fit"),
+    "strangers": ("strangers", "fit"),
 }
 
 
@@ -32,7 +35,8 @@ def main() -> None:
     background = Background(arguments.data)
     for step in arguments.steps or STEPS:
         print("Fitting", step, flush=True)
-        arrays = STEPS[step](background)
+        module, function = STEPS[step]
+        arrays = getattr(import_module(f"fitting.{module}"), function)(background)
         with (parameters.FOLDER / f"{step}.bin").open("wb") as file:
             container.write(file, {}, arrays)
         parameters.shipped.cache_clear()

@@ -125,7 +125,9 @@ def test_seeds():
 
 def test_each_photo_is_read_once(monkeypatch):
     reads, read = [], reading.read
-    monkeypatch.setattr(reading, "read", lambda photo: reads.append(photo) or read(photo))
+    monkeypatch.setattr(
+        reading, "read", lambda photo, side: reads.append(photo) or read(photo, side)
+    )
     eigenfaces.evaluate(SAMPLES, Plan(repeats=3), sweep={"method": ["classic", "robust"]})
     assert len(reads) == len(set(reads)) == 80
 

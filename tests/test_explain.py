@@ -21,6 +21,8 @@ def test_reconstruction_equals_scikit_learn():
         expected = pca.inverse_transform(pca.transform(probe))
         assert_allclose(step.rebuilt.reshape(1, -1), expected, atol=0.01)
         assert step.error == pytest.approx(np.sqrt(np.mean((expected - probe) ** 2)), abs=1e-3)
+        assert step.psnr == pytest.approx(20 * np.log10(255 / step.error))
+        assert 0.2 < step.ssim < 0.9
 
 
 @pytest.mark.parametrize("scaling", ["standardize", "center", "per-image"])
@@ -28,6 +30,7 @@ def test_a_training_face_is_rebuilt_whole(scaling, run, run_json):
     run("train", SAMPLES, "--scaling", scaling)
     rows = run_json("reconstruct", photo("s5", 1))
     assert rows[0]["error"] > 10 > 0.01 > rows[-1]["error"]
+    assert rows[-1]["ssim"] == pytest.approx(1)
     assert Image.open("reconstruction.png").width > 100 * len(rows)
 
 

@@ -94,7 +94,7 @@ def test_an_entry_can_be_cut_again(pair):
     model = eigenfaces.load("m")
     for entry, pixels in model.faces.items():
         again = cut(read(entry.photo), Detection(entry.box, entry.pose), model.recipe)
-        assert np.abs(again.astype(int) - pixels).mean() < 3
+        assert np.array_equal(again, pixels)
 
 
 def test_copies_are_told_from_other_photos_of_a_person(model):

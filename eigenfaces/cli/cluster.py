@@ -15,9 +15,14 @@ from eigenfaces.report import folders
 @click.argument("photos", metavar="FOLDER...", nargs=-1, required=True, type=options.PATH)
 @options.sort_into
 @options.detect
+@options.min_face
 @options.output_format("csv")
 def command(
-    photos: tuple[str, ...], sort_into: Path | None, detect: Detect | None, form: str
+    photos: tuple[str, ...],
+    sort_into: Path | None,
+    detect: Detect | None,
+    min_face: int | None,
+    form: str,
 ) -> None:
     """Group unlabeled photos by person. It needs no model.
 
@@ -28,7 +33,7 @@ def command(
     """
     files = options.photos_in(photos, sort_into)
     with output.progress("Reading photos") as progress:
-        found = cluster(files, detect=detect or "auto", progress=progress)
+        found = cluster(files, detect=detect or "auto", min_face=min_face, progress=progress)
     sizes = Counter(row.group for row in found if row.group)
     if form == "json":
         output.json_rows(map(vars, found))

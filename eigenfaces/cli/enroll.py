@@ -21,6 +21,7 @@ from eigenfaces.model import Model
     help="The CSV of the review page, or of identify with its confirmed column filled in.",
 )
 @options.detect
+@options.min_face
 @options.model
 @options.output_format()
 def command(
@@ -28,6 +29,7 @@ def command(
     photos: tuple[str, ...],
     results: Path | None,
     detect: Detect | None,
+    min_face: int | None,
     model_path: Path,
     form: str,
 ) -> None:
@@ -45,8 +47,12 @@ def command(
     def change(model: Model) -> Model:
         with output.progress("Enrolling") as progress:
             if results:
-                return enroll_from(model, results, detect=detect, progress=progress)
-            return enroll(model, name or "", photos, detect=detect, progress=progress)
+                return enroll_from(
+                    model, results, detect=detect, min_face=min_face, progress=progress
+                )
+            return enroll(
+                model, name or "", photos, detect=detect, min_face=min_face, progress=progress
+            )
 
     old, new = opening.update(model_path, change)
     added = Counter(entry.person for entry in set(new.faces.entries) - set(old.faces.entries))

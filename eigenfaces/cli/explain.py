@@ -8,7 +8,7 @@ from eigenfaces.core.options import Scaling
 from eigenfaces.inputs.numbers import Decimal
 from eigenfaces.report import pages
 
-_TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attributes"}
+_TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attributes", "min_face"}
 
 
 @click.command("explain")
@@ -39,6 +39,7 @@ _TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attribu
 @click.option(
     "--decimal", type=options.choice(Decimal), help="The decimal mark, if it is ambiguous."
 )
+@options.min_face
 @options.model
 @options.output_format()
 def command(

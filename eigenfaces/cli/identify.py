@@ -29,6 +29,7 @@ from eigenfaces.model import Model
     "--report", type=options.FILE, metavar="FILE.html", help="Write a page for reviewing the names."
 )
 @options.detect
+@options.min_face
 @options.model
 @options.output_format("csv")
 def command(
@@ -39,6 +40,7 @@ def command(
     sort_into: Path | None,
     report: Path | None,
     detect: Detect | None,
+    min_face: int | None,
     model_path: Path,
     form: str,
 ) -> None:
@@ -60,7 +62,9 @@ def command(
     reviewed: list[list[Match]] = []
     # Rows that scroll by on the terminal show the progress themselves.
     with output.progress("Identifying", wanted=not sys.stdout.isatty()) as progress:
-        answers = model.stream(files, model.recipe_with(detect), depth, false_match_rate, progress)
+        answers = model.stream(
+            files, model.recipe_with(detect, min_face), depth, false_match_rate, progress
+        )
 
         def handled() -> Iterator[list[Match]]:
             for found in answers:

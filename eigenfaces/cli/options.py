@@ -57,6 +57,15 @@ def detect(command: Command) -> Command:
     )(command)
 
 
+def min_face(command: Command) -> Command:
+    return click.option(
+        "--min-face",
+        type=int,
+        metavar="PIXELS",
+        help="The narrowest face to look for.  [default: 24 to 100, by the photo's size]",
+    )(command)
+
+
 def space(command: Command) -> Command:
     return click.option(
         "--space",
@@ -127,6 +136,7 @@ def training(command: Command) -> Command:
             option("--names", type=choice(Names), help="Where a person's name comes from."),
             option("--size", metavar="WxH", callback=_size, help="The size that faces are cut to."),
             detect,
+            min_face,
             rate("0.01"),
         ]
     ):

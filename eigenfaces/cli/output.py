@@ -75,7 +75,7 @@ def rows(
 ) -> None:
     """Rows of numbers in any format. `specs` are the format specifications for text."""
     if form == "json":
-        json_rows(dict(zip(header, row, strict=True)) for row in values)
+        json_rows(dict(zip(header, map(_plain, row), strict=True)) for row in values)
     elif form == "csv":
         csv_rows(header, values)
     else:

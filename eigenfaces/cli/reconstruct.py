@@ -20,12 +20,16 @@ from eigenfaces.inspecting import reconstruct
     show_default=True,
     metavar="FILE.png",
 )
+@options.min_face
 @options.model
 @options.output_format("csv")
-def command(photo: str, steps: str | None, target: Path, model_path: Path, form: str) -> None:
+def command(
+    photo: str, steps: str | None, target: Path, min_face: int | None, model_path: Path, form: str
+) -> None:
     """Rebuild a face from more and more components.
 
-    The error is the root mean square of the residual, in gray levels.
+    The error is the root mean square of the residual, in gray levels. PSNR is in decibels, and
+    SSIM is 1 for a face that is rebuilt whole.
 
     \b
       eigenfaces reconstruct photo.png --steps 0,5,20,50
@@ -35,7 +39,9 @@ def command(photo: str, steps: str | None, target: Path, model_path: Path, form:
     if target.exists() and Path(photo).exists() and target.samefile(photo):
         raise click.UsageError("--output is the photo itself.")
     model = summary.open_model(model_path)
-    found = reconstruct(model, photo, list(map(int, steps.split(","))) if steps else None)
+    found = reconstruct(
+        model, photo, list(map(int, steps.split(","))) if steps else None, min_face=min_face
+    )
     face = found[0].rebuilt + found[0].residual
     rebuilt = [
         Tile(
@@ -49,9 +55,15 @@ def command(photo: str, steps: str | None, target: Path, model_path: Path, form:
     original = Tile("", f"{face.size} pixels", as_picture(face))
     output.save_picture(sheet([[*rebuilt, original], residuals], len(found) + 1), target)
 
-    header = ["components", "numbers_stored", "share_of_pixels", "error"]
+    header = ["components", "numbers_stored", "share_of_pixels", "error", "psnr", "ssim"]
     rows = [
-        (s.components, s.components, s.components / face.size, np.round(s.error, 4)) for s in found
+        (
+            s.components,
+            s.components,
+            s.components / face.size,
+            *np.round([s.error, s.psnr, s.ssim], 4),
+        )
+        for s in found
     ]
-    output.rows(form, header, rows, ["d", "d", ".2%", ".2f"])
+    output.rows(form, header, rows, ["d", "d", ".2%", ".2f", ".1f", ".3f"])
     output.notice(f"Saved {target}")

@@ -16,10 +16,16 @@ _SHOWN = 6  # coordinates, as text
 @click.option(
     "--output", "target", type=options.FILE, metavar="FILE", help="Save as .csv, .json or .npy."
 )
+@options.min_face
 @options.model
 @options.output_format("csv")
 def command(
-    photos: tuple[str, ...], space: str, target: Path | None, model_path: Path, form: str
+    photos: tuple[str, ...],
+    space: str,
+    target: Path | None,
+    min_face: int | None,
+    model_path: Path,
+    form: str,
 ) -> None:
     """Print the coordinates of photos, or of the gallery.
 
@@ -35,7 +41,7 @@ def command(
     model = summary.open_model(model_path)
     files = options.photos_in(photos) if photos else None
     with output.progress("Reading photos") as progress:
-        found = signatures(model, files, space=space, progress=progress)
+        found = signatures(model, files, space=space, min_face=min_face, progress=progress)
     width = len(model.space(space).eigenvalues)
     if target is None or kind == "npy":
         _show(found, width, form)

@@ -27,7 +27,7 @@ def fields(model: Model, path: Path) -> dict[str, Any]:
         "people": model.people,
         "photos": len(model.faces),
         "enrolled": sum(entry.added_later for entry in model.faces.entries),
-        **asdict(settings),
+        **{name: value for name, value in asdict(settings).items() if name != "min_face"},
         **settings.ranking._asdict(),
         "size": model.recipe.size,
         "aligned": model.recipe.crop_size is None,

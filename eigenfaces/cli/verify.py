@@ -15,6 +15,7 @@ from eigenfaces.verifying import verify
 @click.argument("b", type=options.PATH)
 @options.rate("0.01")
 @options.detect
+@options.min_face
 @options.model
 @options.output_format()
 def command(
@@ -22,6 +23,7 @@ def command(
     b: str,
     false_match_rate: float | None,
     detect: Detect | None,
+    min_face: int | None,
     model_path: Path,
     form: str,
 ) -> None:
@@ -35,7 +37,9 @@ def command(
     """
     named = click.get_current_context().get_parameter_source("model_path")
     model = summary.open_model(model_path) if named is ParameterSource.COMMANDLINE else None
-    verdict = verify(a, b, model=model, false_match_rate=false_match_rate, detect=detect)
+    verdict = verify(
+        a, b, model=model, false_match_rate=false_match_rate, detect=detect, min_face=min_face
+    )
     for photo, faces in zip((a, b), verdict.faces, strict=True):
         if faces > 1:
             output.notice(f"{photo} has {faces} faces; used the most prominent one.")

@@ -62,6 +62,7 @@ STANDARD_FRAME = Frame(-0.72, -0.9, 0.72, 0.95)
 STANDARD_SIZE = (56, 72)
 # Raise this if face coordinates ever change their meaning. Saved faces are cut in them.
 FRAME_VERSION = 1
+FACE_WIDTH = 1.8  # in face units: of its box, which holds the ears
 SAME_PLACE = 0.4  # overlap: two finders' boxes on one face pass it, and two faces' boxes do not
 
 
@@ -70,7 +71,6 @@ class Detection(NamedTuple):
 
     box: Box
     pose: Pose | None  # None for a crop that keeps its framing
-    searched_at: Pose | None = None  # the pose that its region was reduced for
 
 
 def overlap(a: Box, b: Box) -> float:

@@ -12,6 +12,7 @@ Classifier = Literal["nearest", "centroid", "fisher", "svm", "network"]
 Names = Literal["folder", "parent", "file"]
 
 FACE_SIDES = (8, 512)  # the least and the most pixels of a cut face's side
+LEAST_MIN_FACE = 12  # pixels: what the detector sees without enlarging a photo
 LOWEST_RATE = 1e-6
 DEFAULT_RATE = 0.01
 
@@ -39,6 +40,11 @@ def check_choice(name: str, value: object, choices: object) -> None:
 def check_count(name: str, value: int, least: int) -> None:
     if not (isinstance(value, Integral) and value >= least):
         raise OptionError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def check_min_face(pixels: int | None) -> None:
+    if pixels is not None:
+        check_count("min-face", pixels, LEAST_MIN_FACE)
 
 
 def check_rate(rate: float) -> None:

@@ -14,6 +14,7 @@ class Recipe(NamedTuple):
     crop_size: Size | None = None
     stretch: bool = True  # whether dark photos are brightened
     detect: Detect = "auto"
+    min_face: int | None = None  # in pixels, for one search. A model does not keep it
 
     @property
     def density(self) -> float:
@@ -27,3 +28,4 @@ class Framing(NamedTuple):
     size: Size | None = None
     detect: Detect = "auto"
     align_crops: bool = True  # False takes crops as they are: not aligned, and not brightened
+    min_face: int | None = None

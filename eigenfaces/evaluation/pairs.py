@@ -27,7 +27,7 @@ from eigenfaces.settings import Options, Settings
 from eigenfaces.trainer import fit_components
 
 _FOLDS = 10
-_WITHOUT_TRAINING = {"method", "size", "detect", "false_match_rate"}
+_WITHOUT_TRAINING = {"method", "size", "detect", "min_face", "false_match_rate"}
 
 
 class Pair(NamedTuple):

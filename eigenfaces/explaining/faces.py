@@ -34,6 +34,7 @@ def explain(
     nominal: Collection[str] = (),
     decimal: Decimal | None = None,
     factors: int | None = None,
+    min_face: int | None = None,
 ) -> dict[str, Any]:
     """The statistics of a model's faces and pixel space. Matrices and faces are numpy arrays."""
     if attributes is None and (components is not None or control or nominal or decimal):
@@ -70,7 +71,7 @@ def explain(
         "faces": {name: v.reshape(shape) for name, v in describe.describe(described).items()},
         "map": scores[:, :2],
         "boundary": _boundary(model, scores, between),
-        "photo": None if photo is None else _follow(model, photo),
+        "photo": None if photo is None else _follow(model, photo, min_face),
         "attributes": None,
         "factors": None,
         "notices": notices,
@@ -119,9 +120,9 @@ def _boundary(
     }
 
 
-def _follow(model: Model, photo: Photo) -> dict[str, Any]:
+def _follow(model: Model, photo: Photo, min_face: int | None) -> dict[str, Any]:
     """Each value on the way from a photo to its answer."""
-    (loaded,) = load_batch([photo], model.recipe)
+    (loaded,) = load_batch([photo], model.recipe_with(min_face=min_face))
     face, describer, matcher = loaded.first_face(), model.settings.describer, model.matcher
     pixels, rate = face.pixels[None], model.settings.false_match_rate
     match = model.answer([loaded], 5, rate)[0][0]

@@ -16,7 +16,8 @@ from eigenfaces.finding.regions import Region, region_around
 from eigenfaces.parameters import shipped
 
 STAGE_REACHES = (1.15, 0.95, 0.9)  # half the side of what each stage sees, in face units
-_THUMBNAIL_DENSITY = 22  # pixels a face unit: about that of the last stage
+DENSITY = 26  # pixels a face unit: a little over that of the last stage
+_REGION_REACH = 1.7  # the widest stage, and room to move
 
 
 class Guess(NamedTuple):
@@ -24,13 +25,10 @@ class Guess(NamedTuple):
 
     pose: Pose
     region: Region
-    start: Pose | None = None
 
 
-def guess_at(gray: Image.Image, pose: Pose, density: float) -> Guess:
-    image, scale, origin = region_around(gray, pose, density)
-    shrink = max(1, round(abs(pose.unit) * scale / _THUMBNAIL_DENSITY))
-    return Guess(pose, Region(image.reduce(shrink), scale / shrink, origin), pose)
+def guess_at(gray: Image.Image, pose: Pose) -> Guess:
+    return Guess(pose, region_around(gray, pose, DENSITY, _REGION_REACH))
 
 
 def descriptors(guesses: Sequence[Guess], reach: float) -> Array:

@@ -1,54 +1,63 @@
 """The one way to find faces, in crops and in whole photos, and the one way to cut them."""
 
+import cmath
 from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.geometry import Box, Detection, Pose, Size
+from eigenfaces.core.geometry import FACE_WIDTH, Box, Detection, Pose, Size
 from eigenfaces.core.recipe import Recipe
-from eigenfaces.finding.crops import find_crops
-from eigenfaces.finding.regions import region_around
-from eigenfaces.finding.scenes import search_scene
+from eigenfaces.finding.crops import Crop, find_crops, keeps_framing
+from eigenfaces.finding.regions import cut_frame
+from eigenfaces.finding.scenes import is_face, same_face, search
 from eigenfaces.inputs.photos import Picture
 from eigenfaces.parameters import checksums
-
-_BOX_REACH = 0.9  # face units from a box's center to its edge
 
 
 def find(pictures: Sequence[Picture], recipe: Recipe) -> list[list[Detection]]:
     """The faces of each picture, the most prominent first. Several at once are only faster."""
-    return [
-        [crop] if crop else _in_scene(picture, recipe)
-        for picture, crop in zip(pictures, find_crops(pictures, recipe), strict=True)
-    ]
+    crops = find_crops(pictures, recipe)
+    return [_faces_of(picture, crop, recipe) for picture, crop in zip(pictures, crops, strict=True)]
 
 
 def cut(picture: Picture, detection: Detection, recipe: Recipe) -> Array:
     """A face as 8-bit pixels (height, width), of the recipe's size."""
-    gray = picture.bright if recipe.stretch else picture.gray
-    if detection.pose is None:
+    pose = detection.pose
+    copy = picture.sharp_enough(recipe.density / abs(pose.unit)) if pose else picture
+    gray = copy.bright if recipe.stretch else copy.gray
+    if pose is None:
         return np.asarray(gray.resize(recipe.size, Image.Resampling.BILINEAR))
-    pose = detection.pose.rescaled(picture.scale)
-    start = detection.searched_at if gray is picture.bright else None
-    region = region_around(gray, start or pose, recipe.density)
-    return region.sample(pose, recipe.frame, recipe.size)
+    return cut_frame(gray, pose.rescaled(copy.scale), recipe.frame, recipe.size)
 
 
 def version() -> str:
     """Changes with the finder's parameters. Faces that an older finder placed stay valid."""
-    return checksums("aligner", "checks")
+    return checksums("aligner", "checks", "proposer", "second_look")
 
 
-def _in_scene(picture: Picture, recipe: Recipe) -> list[Detection]:
-    guesses = [] if recipe.detect == "never" else search_scene(picture, recipe)
-    poses = [(guess.pose.rescaled(1 / picture.scale), guess.start) for guess in guesses]
-    return [Detection(_box(pose, picture.full_size), pose, start) for pose, start in poses]
+def _faces_of(picture: Picture, crop: Crop | None, recipe: Recipe) -> list[Detection]:
+    """A picture that may be a crop is searched too, and what the search finds comes first."""
+    size = picture.full_size
+    searched = recipe.detect != "never" and not (crop and crop.certain)
+    poses = search(picture, recipe.min_face) if searched else []
+    faces = [Detection(_box(pose, size), pose) for pose in poses]
+    if crop and (
+        _confirms(poses[0], crop.pose) if poses else not searched or is_face(picture, crop.pose)
+    ):
+        pose = poses[0] if poses else crop.pose
+        faces[:1] = [Detection((0, 0, *size), None if keeps_framing(size, recipe) else pose)]
+    return faces
+
+
+def _confirms(found: Pose, filling: Pose) -> bool:
+    """Whether the search found the face that fills the picture, as large and as upright."""
+    return same_face(found, filling) and abs(cmath.log(found.unit / filling.unit)) < 0.5
 
 
 def _box(pose: Pose, size: Size) -> Box:
-    reach = _BOX_REACH * abs(pose.unit)
+    reach = FACE_WIDTH / 2 * abs(pose.unit)
     left, top = max(0, round(pose.center.real - reach)), max(0, round(pose.center.imag - reach))
     right = min(size[0], round(pose.center.real + reach))
     bottom = min(size[1], round(pose.center.imag + reach))

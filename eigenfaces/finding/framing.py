@@ -30,7 +30,9 @@ def choose_recipe(photos: Sequence[Photo | Picture], framing: Framing) -> Recipe
     they are: because the method aligns no crops, or because they are very tight.
     """
     size = framing.size or STANDARD_SIZE
-    aligned = Recipe(size, _shaped_like(size), None, framing.align_crops, framing.detect)
+    aligned = Recipe(
+        size, _shaped_like(size), None, framing.align_crops, framing.detect, framing.min_face
+    )
     if framing.detect == "always":
         return aligned
     pictures, crops = _read_sample(sampled(photos), stop_early=framing.detect == "auto")
@@ -60,7 +62,7 @@ def _read_sample(
         if isinstance(picture, Picture):
             pictures.append(picture)
             (crop,) = find_crops([picture], Recipe())
-            crops += [(picture, crop.pose)] if crop and crop.pose else []
+            crops += [(picture, crop.pose)] if crop else []
         if stop_early and 2 * (len(pictures) - len(crops)) >= len(sample):
             break
     return pictures, crops

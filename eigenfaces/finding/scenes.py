@@ -1,86 +1,102 @@
-"""Find the faces of a whole photo: cheap passes first, and more only where they may pay."""
+"""Search a whole photo for faces: propose, look again, and align.
+
+The two networks follow the cascade of Zhang, Zhang, Li and Qiao (2016), in gray and without
+landmarks. A face is judged by its own surroundings alone, never by what else was found.
+"""
 
 import cmath
 import math
-from collections.abc import Sequence
-
-from PIL import Image
 
 from eigenfaces.core.geometry import Pose, Size
-from eigenfaces.core.recipe import Recipe
-from eigenfaces.finding.aligner import Guess, guess_at
-from eigenfaces.finding.cascade import Search, guesses
-from eigenfaces.finding.checks import CERTAIN_FACE, Aligned, align_and_judge
-from eigenfaces.finding.crops import SMALLEST_SIDE
+from eigenfaces.finding.aligner import DENSITY, align, guess_at
+from eigenfaces.finding.proposals import propose
+from eigenfaces.finding.pyramid import Pyramid
+from eigenfaces.finding.second_look import look
 from eigenfaces.inputs.photos import Picture
 
-_FACE = 1.0  # log odds
-_LARGE_PHOTO = 2_000_000  # pixels
-_STEEPEST_TILT = math.radians(40)
-
-# The cascade also fires on faces a little smaller than its window, hence 0.115 for a tenth.
-_USUAL = (Search(0.25, 1, 2), Search(0.115, 0.28, 2))
-_SMALL = Search(0.056, 0.125, 2)
-_TILTED = (Search(0.13, 1, 2, 18), Search(0.13, 1, 2, -18))
-_THOROUGH = Search(0.25, 1, 1)
-_PORTRAIT = 0.1  # a face unit of this share of the longer side
-
-
-def search_scene(picture: Picture, recipe: Recipe) -> list[Guess]:
-    """The aligned faces, the most prominent first."""
-    gray = picture.bright
-    if min(gray.size) < SMALLEST_SIDE:
-        return []
-    found: list[Aligned] = []
-
-    def look(*searches: Search) -> list[Aligned]:
-        """Add the faces of these passes, and return the certain ones among all so far."""
-        poses = [pose for search in searches for pose in guesses(gray, search)]
-        found[:] = _distinct(found + _verified(gray, poses, recipe))
-        return [face for face in found if face.odds > CERTAIN_FACE]
-
-    large = math.prod(picture.full_size) >= _LARGE_PHOTO
-    certain = look(*_USUAL, _SMALL) if large else look(*_USUAL)
-    # One large face is a portrait, and we are done. In any other photo more may be hiding.
-    if len(certain) != 1 or abs(certain[0].guess.pose.unit) < _PORTRAIT * max(gray.size):
-        certain = look(*_TILTED) if certain else look(*_TILTED, _THOROUGH)
-    if not certain and not large:
-        certain = look(_SMALL)
-    # Beside a certain face, a doubtful one is usually none. Aligning once more is more precise.
-    kept = [guess_at(gray, guess.pose, recipe.density) for guess, _ in certain or found]
-    kept = [guess for guess, _ in align_and_judge(kept, stages=(1, 2, 2))]
-    return sorted(kept, key=lambda guess: -_prominence(guess.pose, gray.size))
+# Log odds, set on FDDB's `train` rows and on pictures of things.
+_PROPOSED, _PROPOSED_TURNED = -1.5, -1.0
+_LIKELY = 1.5  # for a proposal to be looked at first
+_WORTH_ANOTHER_LOOK, _FACE, _CERTAIN = -2.0, 1.5, 4.0
+_CROP_FACE = -0.5
+_TURNED_COSTS = 2.5  # few photos lie on their side, and each turn is another chance to be wrong
+_SMALLEST_TURNED = 0.1  # a face's width, as a share of the longer side
+_HEAD_WIDTH = 2.05  # face units. People measure a face with its hair, so this errs towards finding
+_LEAST_UNIT = 10  # pixels that the second look needs
+_FARTHEST_ALIGNING = (0.3, 0.3, 0.25, 0.4)  # as a step. Past it, the aligner has lost the face
 
 
-def _distinct(faces: list[Aligned]) -> list[Aligned]:
-    """Of nested and overlapping boxes, the one that looks most like a face."""
-    kept: list[Aligned] = []
-    for face in sorted(faces, key=lambda face: -face.odds):
-        if not any(_overlap(face.guess.pose, other.guess.pose) for other in kept):
-            kept.append(face)
+def default_min_face(size: Size) -> float:
+    """24 pixels for a photo of 500 or less, 39 for one of 1,000, and 100 for one of 4,000."""
+    side = min(max(size), math.sqrt(math.prod(size) * 4 / 3))  # a panorama counts by its area
+    return 24 * math.pow(max(1, side / 500), 0.686)
+
+
+def search(picture: Picture, min_face: float | None = None) -> list[Pose]:
+    """The aligned faces at least about `min_face` pixels wide, the most prominent first."""
+    size = picture.full_size
+    smallest = (min_face or default_min_face(size)) / _HEAD_WIDTH
+    copy = picture.sharp_enough(_LEAST_UNIT / smallest)
+    pyramid, smallest = Pyramid(copy.bright), smallest * copy.scale
+    turned = max(smallest, _SMALLEST_TURNED * max(pyramid.size) / _HEAD_WIDTH)
+    proposals = propose(pyramid, smallest, _PROPOSED)
+    proposals += propose(pyramid, turned, _PROPOSED_TURNED, turns=(1, 2, 3))
+    judged = _judged(pyramid, [pose for odds, pose in proposals if odds > _LIKELY])
+    # Most of the weaker proposals are these faces again, or parts of them.
+    certain = [pose for odds, pose in judged if odds > _CERTAIN]
+    weaker = (pose for odds, pose in proposals if odds <= _LIKELY)
+    judged += _judged(pyramid, [p for p in weaker if not any(same_face(p, c) for c in certain)])
+    faces = _distinct(judged)
+    poses = _aligned(picture, [pose.rescaled(1 / copy.scale) for pose in faces])
+    inside = (p for p in poses if 0 < p.center.real < size[0] and 0 < p.center.imag < size[1])
+    return sorted(inside, key=lambda pose: -_prominence(pose, size))
+
+
+def is_face(picture: Picture, pose: Pose) -> bool:
+    """Whether the second look allows a face here, in a picture that looks like a crop."""
+    ((odds, _),) = look(Pyramid(picture.bright), [pose.rescaled(picture.scale)])
+    return odds > _CROP_FACE
+
+
+def same_face(a: Pose, b: Pose) -> bool:
+    """Whether one is the other again, or a part of it."""
+    return abs(a.center - b.center) < 0.8 * max(abs(a.unit), abs(b.unit))
+
+
+def _judged(pyramid: Pyramid, poses: list[Pose]) -> list[tuple[float, Pose]]:
+    """Look at each proposal, and once more where that look says that the face is."""
+    first = [(odds, pose) for odds, pose in look(pyramid, poses) if odds > _WORTH_ANOTHER_LOOK]
+    second = look(pyramid, [pose for _, pose in first], mirrored=True)
+    judged = []
+    for (before, _), (odds, pose) in zip(first, second, strict=True):
+        is_turned = abs(cmath.phase(pose.unit)) > math.pi / 3
+        judged.append(((before + 2 * odds) / 3 - _TURNED_COSTS * is_turned, pose))
+    return [face for face in judged if face[0] > _FACE]
+
+
+def _distinct(faces: list[tuple[float, Pose]]) -> list[Pose]:
+    kept: list[Pose] = []
+    for _, pose in sorted(faces, key=lambda face: -face[0]):
+        if not any(same_face(pose, other) for other in kept):
+            kept.append(pose)
     return kept
 
 
-def _verified(gray: Image.Image, poses: Sequence[Pose], recipe: Recipe) -> list[Aligned]:
-    distinct: list[Pose] = []
-    for pose in poses:
-        if all(max(map(abs, pose.step_to(other))) > 0.15 for other in distinct):
-            distinct.append(pose)
-    aligned = align_and_judge([guess_at(gray, pose, recipe.density) for pose in distinct])
-    return [face for face in aligned if _plausible(face, gray.size)]
-
-
-def _plausible(face: Aligned, size: Size) -> bool:
-    center, unit = face.guess.pose
-    # A small box has many more places to be wrong in, so it needs better odds.
-    halvings = max(0, math.log2(0.18 * max(size) / abs(unit)))
-    inside = 0 < center.real < size[0] and 0 < center.imag < size[1]
-    upright = abs(cmath.phase(unit)) < _STEEPEST_TILT
-    return inside and upright and face.odds > _FACE + 1.5 * halvings
-
-
-def _overlap(a: Pose, b: Pose) -> bool:
-    return abs(a.center - b.center) < 0.85 * max(abs(a.unit), abs(b.unit))
+def _aligned(picture: Picture, poses: list[Pose]) -> list[Pose]:
+    """In the frame that saved faces are cut in. A face that the aligner loses keeps its pose."""
+    if not poses:
+        return []
+    copies = [picture.sharp_enough(DENSITY / abs(pose.unit)) for pose in poses]
+    guesses = [
+        guess_at(copy.bright, pose.rescaled(copy.scale))
+        for copy, pose in zip(copies, poses, strict=True)
+    ]
+    results = []
+    for pose, copy, guess in zip(poses, copies, align(guesses, (1, 2, 2))[0], strict=True):
+        aligned = guess.pose.rescaled(1 / copy.scale)
+        steps = zip(pose.step_to(aligned), _FARTHEST_ALIGNING, strict=True)
+        results.append(aligned if all(abs(step) < most for step, most in steps) else pose)
+    return results
 
 
 def _prominence(pose: Pose, size: Size) -> float:

@@ -4,8 +4,9 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
@@ -17,8 +18,9 @@ from eigenfaces.core.geometry import Size
 Photo = str | os.PathLike[str] | Image.Image | Array
 
 MAX_PIXELS = 250_000_000
-# A face a twentieth of this side still has the 50 pixels that matching needs.
+# Enough to search a photo, and to cut a face a twentieth as wide. Digests depend on it.
 WORKING_SIDE = 1000
+_SLACK = 0.7  # of the pixels that a face is cut to, these are enough to recognize it
 _HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
 # First bytes of each format that we read. Naming the format keeps Pillow from starting
 # Ghostscript for an EPS file, and from importing decoders that are not needed.
@@ -45,21 +47,40 @@ _DECODING_ERRORS = (
 HEAD_BYTES = 32
 
 
-class Picture(NamedTuple):
+@dataclass(frozen=True)
+class Picture:
     """A photo as the rest of the package sees it."""
 
     gray: Image.Image  # upright, and reduced if the photo is large
     bright: Image.Image  # the same over the whole gray range, if it is dark or flat
     full_size: Size  # of the upright photo
+    source: Photo
+    _sharper: dict[int, "Picture"] = field(default_factory=dict)
 
     @property
     def scale(self) -> float:
         """Pixels of `gray` for each pixel of the photo."""
         return self.gray.width / self.full_size[0]
 
+    def sharp_enough(self, scale: float) -> "Picture":
+        """This picture or, if it is reduced well below `scale`, the photo read again."""
+        wanted, side = _SLACK * min(scale, 1), WORKING_SIDE
+        if self.scale >= wanted:
+            return self
+        while side < wanted * max(self.full_size):
+            side *= 4  # in large steps, so that a photo is seldom read a third time
+        if side not in self._sharper:
+            again = try_read(self.source, side)
+            same = isinstance(again, Picture) and again.full_size == self.full_size
+            self._sharper[side] = cast(Picture, again) if same else replace(self, _sharper={})
+        return self._sharper[side]
 
-def read(photo: Photo) -> Picture:
-    """Read a path, a Pillow image, or an array shaped (h, w), (h, w, 3) or (h, w, 4)."""
+
+def read(photo: Photo, side: int = WORKING_SIDE) -> Picture:
+    """Read a path, a Pillow image, or an array shaped (h, w), (h, w, 3) or (h, w, 4).
+
+    A large photo is reduced by a whole factor, until its longer side is just over `side`.
+    """
     with _explained():
         if isinstance(photo, np.ndarray | Image.Image):
             image = _from_array(photo) if isinstance(photo, np.ndarray) else photo
@@ -67,17 +88,17 @@ def read(photo: Photo) -> Picture:
             image = ImageOps.exif_transpose(image)
             full_size = image.size
         else:
-            image, full_size = _decode(photo, "L")
+            image, full_size = _decode(photo, "L", side)
         gray = _to_gray(image)
-        factor = max(gray.size) // WORKING_SIDE
+        factor = max(gray.size) // side
         gray = gray.reduce(factor) if factor > 1 else gray
-        return Picture(gray, stretched(gray), full_size)
+        return Picture(gray, stretched(gray), full_size, photo)
 
 
-def try_read(photo: Photo | Picture) -> Picture | str:
+def try_read(photo: Photo | Picture, side: int = WORKING_SIDE) -> Picture | str:
     """The picture, or why there is none."""
     try:
-        return photo if isinstance(photo, Picture) else read(photo)
+        return photo if isinstance(photo, Picture) else read(photo, side)
     except PhotoError as error:
         return str(error)
 
@@ -135,7 +156,9 @@ def _decoder(name: str) -> type[ImageFile.ImageFile]:
     return decoder
 
 
-def _decode(path: str | os.PathLike[str], draft: str | None) -> tuple[Image.Image, Size]:
+def _decode(
+    path: str | os.PathLike[str], draft: str | None, side: int = WORKING_SIDE
+) -> tuple[Image.Image, Size]:
     """The upright image and its full size. With `draft`, a JPEG decodes smaller, in that mode."""
     # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
     with open(path, "rb") as file:
@@ -147,7 +170,7 @@ def _decode(path: str | os.PathLike[str], draft: str | None) -> tuple[Image.Imag
         image = _decoder(name)(file)
         _check_size(stored := image.size)
         if draft and name == "JPEG":
-            shrink = max(1, max(stored) / WORKING_SIDE)
+            shrink = max(1, max(stored) / side)
             image.draft(draft, (max(1, int(stored[0] / shrink)), max(1, int(stored[1] / shrink))))
         drafted = image.size
         image.load()

@@ -1,19 +1,14 @@
-"""The figures that have no peer: classifiers, pairs, clusters, finding faces, the two solvers."""
+"""The figures that have no peer: classifiers, pairs, clusters, the two solvers."""
 
-import cmath
-from collections.abc import Sequence
 from pathlib import Path
 from unittest import mock
 
 import numpy as np
-from PIL import Image
 from sklearn.metrics import pair_confusion_matrix
 
 import eigenfaces
 from bench import tools
 from eigenfaces import trainer
-from eigenfaces.core.recipe import Recipe
-from eigenfaces.loader import load_all
 
 PROTOCOLS = Path(__file__).parent.parent / "protocols"
 CLASSIFIERS = ["nearest", "centroid", "fisher", "svm", "network"]
@@ -60,58 +55,6 @@ def pairs(data: Path) -> None:
         tools.print_row(
             [f"`cluster` on {name}, pairwise F1", f"{2 * right / (2 * right + wrong + missed):.2f}"]
         )
-
-
-def finding(data: Path) -> None:
-    background = (PROTOCOLS / "background.csv").read_text("utf-8")
-    lfw = [
-        path for path in sorted(data.glob("lfw/lfw/*/*.jpg")) if f"/{path.name}" not in background
-    ]
-    tools.print_header(["Faces", "Found"])
-    caltech = list(load_all(sorted(data.glob("caltech/*/*.jpg")), Recipe()))
-    large = [bool(photo.faces) and photo.faces[0].box[2] > 150 for photo in caltech]
-    tools.print_row(["Caltech: the subject comes first", f"{np.mean(large):.1%}"])
-    extra = np.mean([len(photo.faces) > 1 for photo in caltech])
-    tools.print_row(["Caltech: a second face, which would be false", f"{extra:.1%}"])
-    central = [_covers(photo.faces[:1], 125 + 125j, 35) for photo in load_all(lfw, Recipe())]
-    tools.print_row(
-        [f"LFW, {len(lfw):,} photos: the subject comes first", f"{np.mean(central):.1%}"]
-    )
-    for side, share, tilt, faces in (
-        (1000, 0.1, 0, 4),
-        (1000, 0.15, 20, 4),
-        (1000, 0.15, 20, 1),
-        (1000, 0.15, 30, 1),
-        (1000, 0.05, 0, 1),
-        (3000, 0.05, 0, 4),
-        (3000, 0.035, 0, 4),
-    ):
-        found = np.mean(_pasted(lfw[::17][:200], side, share, tilt, faces))
-        label = f"{faces} in {side}x{side * 3 // 4} pixels, size {share:g}, tilt {tilt}°"
-        tools.print_row([label, f"{found:.0%}"])
-
-
-def _pasted(files: Sequence[Path], side: int, share: float, tilt: float, faces: int) -> list[bool]:
-    """LFW photos, whose faces are about 100 of their 250 pixels wide, on a gray ground."""
-    middle = complex(side, side * 0.75) / 2
-    places = [middle + cmath.rect(0.27 * side, turn) for turn in (0.7, 2.44, 3.84, 5.58)][:faces]
-    width, found = round(2.5 * share * side), []
-    for start in range(0, len(files), faces):
-        ground = Image.new("L", (side, side * 3 // 4), 110)
-        for number, (file, place) in enumerate(zip(files[start:], places, strict=False), start):
-            tile = Image.open(file).rotate(tilt * (-1) ** number, Image.Resampling.BILINEAR)
-            ground.paste(
-                tile.resize((width, width)),
-                (int(place.real) - width // 2, int(place.imag) - width // 2),
-            )
-        (photo,) = load_all([ground], Recipe())
-        found += [_covers(photo.faces, place, 0.35 * share * side) for place in places]
-    return found
-
-
-def _covers(faces: Sequence, place: complex, tolerance: float) -> bool:
-    middles = (complex(x + w / 2, y + h / 2) for x, y, w, h in (face.box for face in faces))
-    return any(abs(middle - place) < tolerance for middle in middles)
 
 
 def _print_accepted(name: str, same: float, others: float) -> None:

@@ -10,7 +10,7 @@ from eigenfaces.core.geometry import Pose
 from eigenfaces.finding.aligner import STAGE_REACHES, Guess, descriptors, guess_at, moved
 from eigenfaces.finding.checks import describe_pictures, filling_pose
 from fitting import variations
-from fitting.background import DENSITY, LFW_POSE, LFW_SIDE, Background
+from fitting.background import LFW_POSE, LFW_SIDE, Background
 
 DETECTOR_ERROR = np.array([0.14, 0.14, 0.13, 0.19])  # deviation of a first guess, as a step
 
@@ -22,8 +22,7 @@ def fit(background: Background) -> dict[str, Array]:
 
     samples = [variations.any_variation(picture, rng) for picture in canvases * 10]
     faces = [
-        guess_at(picture, pose.moved(rng.normal(0, DETECTOR_ERROR)), DENSITY)
-        for picture, pose in samples
+        guess_at(picture, pose.moved(rng.normal(0, DETECTOR_ERROR))) for picture, pose in samples
     ]
     stages = []
     for reach in STAGE_REACHES:
@@ -41,7 +40,7 @@ def fit(background: Background) -> dict[str, Array]:
 
 def _agreed_poses(photos: Sequence, rng: np.random.Generator) -> list[Pose]:
     """Sharpen the detector's boxes: fit on the present poses, realign, and repeat."""
-    faces = [guess_at(photo, LFW_POSE, DENSITY) for photo in photos]
+    faces = [guess_at(photo, LFW_POSE) for photo in photos]
     poses, count = [LFW_POSE] * len(photos), len(photos) // 2
     for _ in range(7):
         faces = [face._replace(pose=pose) for face, pose in zip(faces, poses, strict=True)]

@@ -10,12 +10,11 @@ from PIL import Image, ImageOps
 from eigenfaces.arrays import Array
 from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame, Pose
 from eigenfaces.finding.aligner import align, guess_at
-from eigenfaces.finding.regions import region_around
+from eigenfaces.finding.regions import cut_frame
 from eigenfaces.inputs.photos import read
 
 LFW_SIDE = 250
 LFW_POSE = Pose(125 + 125j, 56)  # LFW centers each photo on a detector's box
-DENSITY = STANDARD_SIZE[0] / STANDARD_FRAME.width
 
 
 class Background:
@@ -23,6 +22,7 @@ class Background:
         listing = Path(__file__).parent.parent / "protocols" / "background.csv"
         with listing.open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
+        self.data = data
         self.people = np.unique([row["person"] for row in rows], return_inverse=True)[1]
         self.photos = [read(data / row["file"]).gray for row in rows]
 
@@ -33,7 +33,7 @@ class Background:
     @cached_property
     def poses(self) -> list[Pose]:
         """Of `with_mirrors`, by the shipped aligner."""
-        faces = [guess_at(photo, LFW_POSE, DENSITY) for photo in self.with_mirrors]
+        faces = [guess_at(photo, LFW_POSE) for photo in self.with_mirrors]
         return [face.pose for face in align(faces)[0]]
 
     @cached_property
@@ -42,14 +42,8 @@ class Background:
         return self.cut(STANDARD_FRAME, np.arange(len(self.photos)))
 
     def cut(self, frame: Frame, indices: Array) -> Array:
-        density = STANDARD_SIZE[0] / frame.width
         return np.stack(
-            [
-                region_around(self.photos[i], self.poses[i], density).sample(
-                    self.poses[i], frame, STANDARD_SIZE
-                )
-                for i in indices
-            ]
+            [cut_frame(self.photos[i], self.poses[i], frame, STANDARD_SIZE) for i in indices]
         )
 
     def padded(self, visible: Frame, indices: Array) -> Array:
@@ -59,6 +53,6 @@ class Background:
             center, unit = self.poses[i]
             box = np.round([center.real, center.imag] * 2 + abs(unit) * np.array(visible))
             pose = self.poses[i].rescaled(1, complex(*box[:2]))
-            around = region_around(self.photos[i].crop(tuple(box)), pose, DENSITY)
-            faces.append(around.sample(pose, STANDARD_FRAME, STANDARD_SIZE))
+            photo = self.photos[i].crop(tuple(box))
+            faces.append(cut_frame(photo, pose, STANDARD_FRAME, STANDARD_SIZE))
         return np.stack(faces)

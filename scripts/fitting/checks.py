@@ -15,12 +15,12 @@ from sklearn.neural_network import MLPClassifier
 from eigenfaces.arrays import Array
 from eigenfaces.core.geometry import Pose
 from eigenfaces.finding.aligner import align, guess_at
-from eigenfaces.finding.cascade import Search, guesses
 from eigenfaces.finding.checks import describe_pictures
 from eigenfaces.inputs.photos import read, stretched
 from fitting import variations
 from fitting.aligner import DETECTOR_ERROR
-from fitting.background import DENSITY, Background
+from fitting.background import Background
+from fitting.cascade import guesses
 
 # scikit-image's sample pictures that show no person.
 SCENES = (
@@ -76,7 +76,7 @@ def _face_examples(
             yield varied, pose.moved(rng.normal(0, 0.7 * DETECTOR_ERROR))
 
     def others() -> Iterator[tuple[Image.Image, Pose]]:
-        # The detector's own mistakes matter most. Upside down, no photo has an upright face.
+        # A detector's mistakes matter most. Upside down, no photo has an upright face.
         for photo, pose in zip(background.with_mirrors, background.poses, strict=True):
             turned = photo.rotate(180)
             yield from _false_boxes(turned, rng)
@@ -95,12 +95,12 @@ def _face_examples(
 
 
 def _false_boxes(picture: Image.Image, rng: np.random.Generator) -> list[tuple[Image.Image, Pose]]:
-    boxes = guesses(picture, Search(rng.uniform(0.12, 0.25), 1, 2), screen=False)
+    boxes = guesses(picture, rng.uniform(0.12, 0.25))
     return [(picture, boxes[index]) for index in rng.permutation(len(boxes))[:14]]
 
 
 def _aligned(boxes: Iterable[tuple[Image.Image, Pose]]) -> Array:
-    faces = (guess_at(picture, pose, DENSITY) for picture, pose in boxes)
+    faces = (guess_at(picture, pose) for picture, pose in boxes)
     return np.concatenate([align(batch)[1] for batch in iter(lambda: list(islice(faces, 32)), [])])
 
 
