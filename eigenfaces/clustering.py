@@ -5,15 +5,18 @@ from collections.abc import Iterable
 import numpy as np
 
 from eigenfaces.core.errors import SourceError
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Grouped
+from eigenfaces.features.copies import copy_pairs
 from eigenfaces.features.texture import DESCRIBER as TEXTURE
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.loader import load_all
-from eigenfaces.matching.groups import MAX_FACES, group_numbers
+from eigenfaces.matching.groups import MAX_FACES, group_faces
 from eigenfaces.parallel.batches import Progress
+from eigenfaces.parallel.cores import blas_on_all_cores
 from eigenfaces.settings import Settings
 
 
@@ -45,13 +48,13 @@ def cluster(
         for number in range(len(photo.faces))
     )
     _check_amount(len(order), "faces")
-    groups = {}
-    if order:
-        faces = [loaded[index].faces[n].pixels for _, n, index in order]
-        vectors, vagueness, _ = TEXTURE.describe_all(faces)
-        vectors /= np.sqrt(vagueness)[:, None]
-        numbers = group_numbers(vectors, TEXTURE.scoring.prior)
-        groups = {(index, n): group for (_, n, index), group in zip(order, numbers, strict=True)}
+    faces = [loaded[index].faces[number] for _, number, index in order]
+    numbers = (
+        _group_numbers(Cuts.of(faces, recipe.frame), [index for *_, index in order])
+        if faces
+        else []
+    )
+    groups = {(index, n): group for (_, n, index), group in zip(order, numbers, strict=True)}
     rows = []
     for index, photo in enumerate(loaded):
         for number, face in enumerate(photo.faces):
@@ -66,6 +69,21 @@ def cluster(
                 )
             )
     return rows
+
+
+def _group_numbers(faces: Cuts, photos: list[int]) -> list[int | None]:
+    """1 for the largest group, 2 for the next; None for a face on its own. Copies count once."""
+    originals = np.arange(len(faces))
+    for copy, earlier in copy_pairs(faces.pixels):
+        originals[copy] = originals[earlier]
+    distinct, of_distinct = np.unique(originals, return_inverse=True)
+    described = TEXTURE.describe_all(faces).take(distinct)
+    with blas_on_all_cores():
+        groups = group_faces(described, np.take(photos, distinct), TEXTURE.scoring.strangers)
+    counted = np.bincount(groups)
+    groups = groups[of_distinct]
+    ranks = np.argsort(np.argsort(-np.bincount(groups) * (counted > 1), kind="stable"))
+    return [int(ranks[group]) + 1 if counted[group] > 1 else None for group in groups]
 
 
 def _check_amount(amount: int, what: str) -> None:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
 from eigenfaces.core.faces import LabeledFace, Place
 from eigenfaces.core.options import LEAST_MIN_FACE
@@ -97,7 +95,7 @@ def _with_photos(
             load_all([photo.photo for photo in photos], recipe, progress),
         )
     )
-    found, notes = choose_faces(photos, loaded, model.faces)
+    found, notes = choose_faces(photos, loaded, recipe, model.faces)
     if not found:
         raise PhotoError(f"Nothing to enroll ({notes.skipped[0].file}: {notes.skipped[0].reason}).")
 
@@ -119,7 +117,7 @@ def _with_photos(
     if not new:
         return replace(model, notes=notes.joined(Notes(notices=tuple(notices))))
 
-    comparison = model.compare(np.stack([face.pixels for face in new]))
+    comparison = model.compare(new)
     named = comparison.named(model.settings.false_match_rate)
     for (entry, _), nearest, matches in zip(new, comparison.nearest, named, strict=True):
         before = {old.entries[index].person for index in held[entry.digest, entry.box]}

@@ -10,8 +10,10 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError, install_hint
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.options import DEFAULT_RATE, Classifier, Distance, Scaling
 from eigenfaces.core.recipe import Recipe
+from eigenfaces.core.space import Described
 from eigenfaces.features.copies import near_copy_numbers
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.loader import load_all
@@ -52,18 +54,19 @@ class _FaceEstimator(BaseEstimator):  # type: ignore[misc]
             raise OptionError(f"the {method} method cannot learn from 1 sample")
         return X, y
 
-    def _checked_rows(self, X: Any) -> Array:
+    def _described(self, X: Any) -> Described:
         check_is_fitted(self)
         X = validate_data(self, _flat(X)[0], dtype=np.float64, reset=False)
-        return self.settings_.describer.describe_all(self._faces(X)).rows
+        return self.settings_.describer.describe_all(self._faces(X))
 
-    def _faces(self, X: Array) -> Array:
-        """Shaped (n, height, width). Numbers that need not be a picture stay as one line."""
+    def _faces(self, X: Array) -> Cuts:
+        """Numbers that need not be a picture stay as one line."""
         if self.recipe_ is None or not self.image_shape_:
-            return X[:, None]
+            return Cuts(X[:, None])
         blank = np.zeros(self.recipe_.size[::-1], np.uint8)
         loaded = load_all(list(X.reshape(-1, *self.image_shape_)), self.recipe_)
-        return np.stack([photo.faces[0].pixels if photo.faces else blank for photo in loaded])
+        pixels = [photo.faces[0].pixels if photo.faces else blank for photo in loaded]
+        return Cuts(np.stack(pixels), self.recipe_.frame)
 
 
 class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[misc]
@@ -95,7 +98,7 @@ class EigenfacesTransformer(TransformerMixin, _FaceEstimator):  # type: ignore[m
         return self
 
     def transform(self, X: Any) -> Array:
-        rows = self._checked_rows(X)
+        rows = self._described(X).rows
         # In float64, so that a row's result does not depend on the rows beside it.
         result: Array = self.space_.scaler.apply(rows).astype(np.float64) @ self.space_.components.T
         return result
@@ -142,7 +145,9 @@ class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[mis
         self.classes_, labels = np.unique(y, return_inverse=True)
         order = np.argsort(labels, kind="stable")
         faces, labels = self._faces(rows[order]), labels[order]
-        near_copies = near_copy_numbers(faces, labels) if self.recipe_ else np.arange(len(faces))
+        near_copies = (
+            near_copy_numbers(faces.pixels, labels) if self.recipe_ else np.arange(len(faces))
+        )
         try:
             self.matcher_ = fit_matcher(faces, labels, near_copies, self.settings_)
         except SourceError as error:
@@ -163,8 +168,8 @@ class EigenfacesClassifier(ClassifierMixin, _FaceEstimator):  # type: ignore[mis
         return np.where(named, nearest, np.asarray(self.unknown_label))
 
     def _compare(self, X: Any) -> Comparison:
-        rows = self._checked_rows(X)
-        return self.matcher_.compare(rows)
+        probes = self._described(X)
+        return self.matcher_.compare(probes)
 
 
 def _flat(X: Any) -> tuple[Any, tuple[int, int] | None]:

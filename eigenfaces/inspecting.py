@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.options import check_count
 from eigenfaces.inputs.folders import expand
@@ -64,10 +65,10 @@ def signatures(
 
     def work(batch: Sequence[Photo]) -> list[Signature]:
         loaded = load_batch(batch, recipe)
-        pixels = [face.pixels for photo in loaded for face in photo.faces]
+        faces = [face for photo in loaded for face in photo.faces]
         vectors: Iterator[Array] = iter([])
-        if pixels:
-            vectors = iter(model.project(np.stack(pixels), space).coordinates)
+        if faces:
+            vectors = iter(model.project(Cuts.of(faces, recipe.frame), space).coordinates)
         found = []
         for photo in loaded:
             for number, face in enumerate(photo.faces, 1):
@@ -82,7 +83,8 @@ def signatures(
 def gallery_signatures(model: Model, space: str) -> Array:
     if model.space(space) is model.matcher.space:
         return model.matcher.gallery.signatures.coordinates
-    blocks = np.array_split(model.faces.pixels, 1 + len(model.faces) // 500)
+    cuts = model.faces.cuts(model.recipe.frame)
+    blocks = (cuts[start : start + 500] for start in range(0, len(cuts), 500))
     return np.concatenate([model.project(block, space).coordinates for block in blocks])
 
 

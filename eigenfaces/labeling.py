@@ -6,14 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenfaces.arrays import Array, unit
-from eigenfaces.core.faces import Entry, Face, FaceSet, LabeledFace, Place
+from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace, Place
 from eigenfaces.core.geometry import SAME_PLACE, Box, overlap
+from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.features.copies import close_likeness
 from eigenfaces.features.texture import DESCRIBER as TEXTURE
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Labeled
 from eigenfaces.loader import Loaded
+from eigenfaces.matching.scoring import Doubts
 
 _CLEAR_LEAD = 0.08  # in cosine, for a face to be preferred to the most prominent one
 _MOST_REFERENCES = 20
@@ -21,7 +23,10 @@ _SAME_CUT = 0.9  # likeness: two finders' cuts of one face pass it, and those of
 
 
 def choose_faces(
-    photos: Sequence[Labeled], loaded: Sequence[Loaded], known: FaceSet | None = None
+    photos: Sequence[Labeled],
+    loaded: Sequence[Loaded],
+    recipe: Recipe,
+    known: FaceSet | None = None,
 ) -> tuple[list[LabeledFace], Notes]:
     """One face of each photo, with a note on every exception.
 
@@ -49,7 +54,9 @@ def choose_faces(
             else:
                 face = result.faces[index]
         else:
-            face = _likeliest(_unclaimed(result, photo.person, known), references[photo.person])
+            face = _likeliest(
+                _unclaimed(result, photo.person, known), references[photo.person], recipe
+            )
             if len(result.faces) > 1:
                 first = face is result.faces[0]
                 which = "most prominent one" if first else f"one most like {photo.person}"
@@ -89,6 +96,18 @@ def conflicts(faces: FaceSet) -> tuple[str, ...]:
     )
 
 
+def doubt_notices(faces: FaceSet, doubts: Doubts) -> tuple[str, ...]:
+    names = [
+        f"{faces.people[a]} and {faces.people[b]} look like one person. If so, give them one name."
+        for a, b in doubts.same_people
+    ]
+    odd = [
+        f"{entry.photo} looks unlike the other photos of {entry.person}. Check that it shows them."
+        for entry in map(faces.entries.__getitem__, doubts.odd_faces)
+    ]
+    return *names, *odd
+
+
 def pointed_at(faces: list[Face], which: Box | int) -> int | None:
     """The index of the face that has this box, or this number from 1."""
     if isinstance(which, int):
@@ -108,11 +127,11 @@ def _unclaimed(photo: Loaded, person: str, known: FaceSet | None) -> list[Face]:
     ] or photo.faces
 
 
-def _likeliest(faces: list[Face], references: list[Array]) -> Face:
+def _likeliest(faces: list[Face], references: list[Array], recipe: Recipe) -> Face:
     if len(faces) == 1 or not references:
         return faces[0]
     pixels = [face.pixels for face in faces] + references[:_MOST_REFERENCES]
-    rows = TEXTURE.describe(np.stack(pixels)).rows
+    rows = TEXTURE.describe(Cuts(np.stack(pixels), recipe.frame)).rows
     cosines = rows[: len(faces)] @ unit(rows[len(faces) :].mean(axis=0))
     cosines[0] += _CLEAR_LEAD
     return faces[int(cosines.argmax())]

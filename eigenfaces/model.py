@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError
+from eigenfaces.core.faces import Cuts, Face, LabeledFace
 from eigenfaces.core.options import check_choice, check_count, check_min_face, check_rate
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Candidate, Match, Notes
@@ -89,9 +89,9 @@ class Model(Parts):
 
     def answer(self, photos: Sequence[Loaded], top: int, rate: float) -> list[list[Match]]:
         """The rows of each of these loaded photos."""
-        pixels = [face.pixels for photo in photos for face in photo.faces]
+        faces = [face for photo in photos for face in photo.faces]
         held = [indices for photo in photos for indices in held_as(photo, self.faces)]
-        comparison = self.compare(np.stack(pixels)) if pixels else None
+        comparison = self.compare(faces) if faces else None
         matches = iter(self._matches(comparison, held, top, rate) if comparison else ())
         return [
             [
@@ -102,14 +102,16 @@ class Model(Parts):
             for photo in photos
         ]
 
-    def compare(self, pixels: Array) -> Comparison:
-        """Cut faces (n, height, width) against every person."""
-        return self.matcher.compare(self.settings.describer.describe(pixels).rows)
+    def compare(self, faces: Sequence[Face | LabeledFace]) -> Comparison:
+        """Cut faces against every person."""
+        return self.matcher.compare(
+            self.settings.describer.describe(Cuts.of(faces, self.recipe.frame))
+        )
 
-    def project(self, pixels: Array, space: str) -> Signatures:
-        """The signatures of cut faces (n, height, width) in the space of this name."""
+    def project(self, faces: Cuts, space: str) -> Signatures:
+        """The signatures of cut faces in the space of this name."""
         describer = PIXELS if space == PIXELS.space else self.settings.describer
-        return self.space(space).project(describer.describe(pixels).rows)
+        return self.space(space).project(describer.describe(faces).rows)
 
     def recipe_with(self, detect: Detect | None = None, min_face: int | None = None) -> Recipe:
         """How this model cuts faces, with the caller's way of looking for them."""

@@ -13,9 +13,9 @@ from typing import Unpack
 
 import numpy as np
 
-from eigenfaces.arrays import Array, group_means
+from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.core.faces import FaceSet, LabeledFace
+from eigenfaces.core.faces import Cuts, FaceSet, LabeledFace
 from eigenfaces.core.options import Names, Scaling
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes
@@ -27,7 +27,7 @@ from eigenfaces.features.pixels import PIXELS
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Source, gather
-from eigenfaces.labeling import choose_faces, conflicts
+from eigenfaces.labeling import choose_faces, conflicts, doubt_notices
 from eigenfaces.loader import BATCH, load_all
 from eigenfaces.matching import learned
 from eigenfaces.matching.gallery import Gallery
@@ -74,7 +74,7 @@ def train(
         paths = [os.path.abspath(path) if (path := path_of(p.photo)) else p.photo for p in photos]
         recipe = choose_recipe(paths, settings.framing)
         _check_size(len(photos), recipe, settings)
-        faces, photo_notes = choose_faces(photos, list(load_all(paths, recipe, progress)))
+        faces, photo_notes = choose_faces(photos, list(load_all(paths, recipe, progress)), recipe)
         if not faces:
             first = photo_notes.skipped[0]
             remedy = (
@@ -95,20 +95,21 @@ def fit(
     """Fit everything that a model holds. The faces alone decide the result."""
     _check_size(len(labeled), recipe, settings)
     faces = FaceSet.of(labeled)
-    near_copies = near_copy_numbers(faces.pixels, faces.labels)
-    matcher = fit_matcher(faces.pixels, faces.labels, near_copies, settings, progress)
+    cuts, near_copies = faces.cuts(recipe.frame), near_copy_numbers(faces.pixels, faces.labels)
+    matcher = fit_matcher(cuts, faces.labels, near_copies, settings, progress)
     pixel_space = matcher.space
     if settings.describer is not PIXELS:
-        pixel_space = fit_components(faces.pixels, PIXELS, settings, progress)[0]
+        pixel_space = fit_components(cuts, PIXELS, settings, progress)[0]
     with _cores_for(len(faces)):
         expected = estimate(matcher, near_copies, settings.false_match_rate)
+        doubts = doubt_notices(faces, matcher.scoring.doubts(matcher.gallery))
     model = Model(settings, recipe, faces, pixel_space, matcher, expected)
-    found = Notes(notices=conflicts(faces) + _notices(model))
+    found = Notes(notices=conflicts(faces) + doubts + _notices(model))
     return replace(model, notes=(notes or Notes()).joined(found))
 
 
 def fit_matcher(
-    data: Array | Described,
+    data: Cuts | Described,
     labels: Array,
     near_copies: Array,
     settings: Settings,
@@ -117,7 +118,7 @@ def fit_matcher(
     """Training, evaluation and the scikit-learn classifier all fit through here.
 
     Args:
-        data: Faces (n, height, width), or their rows if they are described already.
+        data: Faces, or their rows if they are described already.
         labels: Each face's person: 0, 1, ... in rising order.
         near_copies: One number for each distinct photo, as `near_copy_numbers` gives them.
     """
@@ -131,21 +132,19 @@ def fit_matcher(
         )
     if settings.drop_first >= rank:
         raise OptionError(f"drop-first {settings.drop_first} leaves none of {rank} components")
-    # A geometric mean for each person, as one flawed photo among good ones does little.
-    vagueness = np.exp(group_means(np.log(vagueness)[:, None], labels)[:, 0])
     with _cores_for(len(labels)):
-        gallery = Gallery(settings.ranking, signatures, labels, space.eigenvalues, {})
-        gallery = scoring.fitted(gallery, vagueness)
+        gallery = Gallery(settings.ranking, signatures, vagueness, labels, space.eigenvalues, {})
+        gallery = scoring.fitted(gallery)
         return Matcher(space, gallery, scoring, scoring.calibrate(gallery, near_copies))
 
 
 def fit_components(
-    data: Array | Described,
+    data: Cuts | Described,
     describer: Describer,
     settings: Settings,
     progress: Progress | None = None,
 ) -> tuple[FaceSpace, Signatures, Array]:
-    """The space of faces (n, height, width) or of their rows, with their signatures and vagueness.
+    """The space of faces or of their rows, with their signatures and vagueness.
 
     The result is rounded to the float32 that it is saved in.
     """
@@ -154,11 +153,9 @@ def fit_components(
         scaling = None
     count = settings.components or (None if settings.variance else describer.components)
     streaming = scaling, count or MAX_COMPONENTS, settings.variance, progress
-    if isinstance(data, np.ndarray) and len(data) > MOST_EXACT_FACES and describer.standardized:
+    if isinstance(data, Cuts) and len(data) > MOST_EXACT_FACES and describer.standardized:
         # There is no room for the whole matrix, so each pass describes its blocks again.
-        parts = in_batches(
-            lambda some: describer.describe(np.stack(some)).vagueness, list(data), BATCH
-        )
+        parts = in_batches(lambda some: describer.describe(some).vagueness, data, BATCH)
         vagueness = np.concatenate(list(parts))
         space, signatures = fit_streamed(
             data, lambda some: describer.describe(some).rows, *streaming

@@ -1,7 +1,6 @@
 """Whether two photos show one person, without a gallery."""
 
-import numpy as np
-
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.options import DEFAULT_RATE, check_rate
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Verdict
@@ -40,9 +39,9 @@ def verify(
         recipe = choose_recipe([a, b], Settings(detect=detect or "auto", min_face=min_face).framing)
     photos = load_batch([a, b], recipe)
     first, second = (photo.first_face() for photo in photos)
-    pair, scoring = TEXTURE.describe(np.stack([first.pixels, second.pixels])), TEXTURE.scoring
+    pair, scoring = TEXTURE.describe(Cuts.of([first, second], recipe.frame)), TEXTURE.scoring
     (evidence,) = scoring.pair_evidence(pair.take([0]), pair.take([1])).tolist()
-    chance = scoring.prior.false_match_rate(evidence)
+    chance = scoring.strangers.calibration(1).false_match_rate(evidence)
     distance = round(max(0.0, 1 - float(pair.rows[0] @ pair.rows[1])), 4)
     counts = len(photos[0].faces), len(photos[1].faces)
     return Verdict(chance <= rate, distance, chance, (first.box, second.box), counts)

@@ -8,7 +8,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, commands, finding, flaws, scale, speed, studies
+from bench import accuracy, commands, finding, flaws, scale, speed, studies, unknown
 
 PROTOCOLS = sorted(
     path
@@ -21,6 +21,8 @@ TIMED = {"speed": speed.run, "commands": commands.run, "scale": scale.run}
 STUDIES = {
     "classifiers": studies.classifiers,
     "pairs": studies.pairs,
+    "unknown": unknown.run,
+    "ablations": unknown.ablations,
     "flaws": flaws.run,
     "finding": finding.run,
     "solvers": studies.solvers,

@@ -20,6 +20,7 @@ STEPS = {  # each file, with the module and function that fit it
     "checks": ("checks", "fit"),
     "proposer": ("proposer", "fit"),
     "second_look": ("second_look", "fit"),
+    "shape": ("shape", "fit"),
     "patterns": ("texture", "fit_patterns"),
     "prior": ("texture", "fit_prior"),
     "vagueness": ("vagueness", "fit"),

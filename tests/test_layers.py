@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 from support import PEOPLE, ROOT, SAMPLES, photo
 
+import eigenfaces
 from eigenfaces import features
+from eigenfaces.core.faces import Cuts
 from eigenfaces.features.pixels import Pixels
 
 LAYERS = [
@@ -64,12 +66,10 @@ class Edges(Pixels):
         return size[0] * (size[1] - 1)
 
     def describe(self, faces):
-        return super().describe(np.diff(faces.astype(np.float32), axis=1))
+        return super().describe(Cuts(np.diff(faces.pixels.astype(np.float32), axis=1)))
 
 
 def test_a_new_method_needs_one_module_and_one_line(monkeypatch, run, run_json):
-    import eigenfaces
-
     monkeypatch.setitem(sys.modules, "edges", SimpleNamespace(DESCRIBER=Edges()))
     monkeypatch.setitem(features.METHODS, "edges", "edges")
     eigenfaces.train(SAMPLES, method="edges").save("model.eigenfaces")

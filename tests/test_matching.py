@@ -10,7 +10,7 @@ from support import PEOPLE, SAMPLES, STRANGERS, face, gallery, photo
 
 import eigenfaces
 from eigenfaces.core.space import Signatures
-from eigenfaces.features.texture import pooled_patterns
+from eigenfaces.features.patterns import Pooling, pooled_patterns
 from eigenfaces.matching import fisher
 from eigenfaces.matching.calibration import Calibration, fit_tail
 
@@ -118,9 +118,9 @@ def test_fisher_with_one_photo_each_is_ridge_regression():
 
 
 def test_a_mirror_negates_the_asymmetric_half_only(model):
-    faces = model.faces.pixels[:3]
-    expected = pooled_patterns(faces) * np.array([1, -1])[:, None]
-    assert_allclose(pooled_patterns(faces[..., ::-1]), expected, atol=1e-3)
+    faces, pooling = model.faces.pixels[:3], Pooling(9, 6, 2, 2, 0.2)
+    expected = pooled_patterns(faces, pooling) * np.array([1, -1])[:, None, None]
+    assert_allclose(pooled_patterns(faces[..., ::-1], pooling), expected, atol=1e-3)
 
 
 @given(st.floats(-0.3, 0.6), st.integers(1, 500))

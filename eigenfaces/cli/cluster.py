@@ -48,10 +48,15 @@ def command(
     alone = sum(row.status == "alone" for row in found)
     output.notice(f"{output.count(len(sizes), 'group')}; {output.count(alone, 'face')} in none.")
     if sort_into:
+        members: dict[int, list[str]] = {}
+        for row in found:
+            if row.group and row.file:
+                members.setdefault(row.group, []).append(row.file)
+        names = folders.group_folders(sort_into, members)
         others = {"alone": folders.UNKNOWN, "no-face": folders.NO_FACE}
         copies = sum(
             folders.copy_into(
-                sort_into / others.get(row.status, f"group-{row.group or 0:02}"), row.file
+                sort_into / (others.get(row.status) or names[row.group or 0]), row.file
             )
             for row in found
             if row.file and not row.error

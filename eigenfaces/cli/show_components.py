@@ -7,7 +7,10 @@ import numpy as np
 from PIL import Image
 
 from eigenfaces import exporter
+from eigenfaces.arrays import Array
 from eigenfaces.cli import options, output, summary
+from eigenfaces.features.shape import ShapeModel, shipped_shapes
+from eigenfaces.model import Model
 
 
 @click.command("show-components")
@@ -29,34 +32,57 @@ def command(count: int | None, target: Path, space: str, model_path: Path, form:
     \b
       eigenfaces show-components
       eigenfaces show-components --count 40 --output eigenfaces/
+      eigenfaces show-components --space shape    # how faces differ in shape
     """
     model = summary.open_model(model_path)
-    chosen = model.space(space)
-    shown = min(count or 15, len(chosen.eigenvalues))
+    shapes = shipped_shapes() if space == "shape" else None
+    chosen = shapes or model.space(space)
+    eigenvalues, shares = chosen.eigenvalues, chosen.eigenvalues / (chosen.total_variance or 1)
+    shown = min(count or 15, len(eigenvalues))
     if count and count > shown:
         output.notice(f"The {space} space has only {output.count(shown, 'component')}.")
-    faces, directions = model.faces.pixels, chosen.components[:shown]
-    filters = []
-    if chosen is not model.space("pixel"):
-        coordinates = model.matcher.gallery.signatures.coordinates
-        directions = exporter.pixel_directions(faces, coordinates[:, :shown])
-        filters = exporter.filter_tiles(model.settings.describer.filters())
-    groups = [exporter.eigenface_tiles(faces, directions, chosen.shares), filters]
+    groups = _shape_tiles(model, shapes, shares[:shown]) if shapes else _tiles(model, space, shown)
 
     if target.is_dir() or not target.suffix:
         target.mkdir(parents=True, exist_ok=True)
         for tile in (tile for group in groups for tile in group):
             tile.picture.save(target / f"{tile.name}.png")
     else:
-        output.save_picture(exporter.sheet(groups, max(8, round(shown**0.5))), target)
+        output.save_picture(
+            exporter.sheet(groups, max(5 if shapes else 8, round(shown**0.5))), target
+        )
 
     header = ["component", "eigenvalue", "share", "cumulative"]
-    columns = (chosen.eigenvalues, chosen.shares, np.cumsum(chosen.shares))
+    columns = (eigenvalues, shares, np.cumsum(shares))
     rows = list(zip(range(1, shown + 1), *(column.tolist() for column in columns), strict=False))
     if form == "text" and sys.stdout.isatty():
         _preview([tile.picture for tile in groups[0]])
     output.rows(form, header, rows, ["d", ".5g", ".1%", ".1%"])
     output.notice(f"Saved {target}")
+
+
+def _tiles(model: Model, space: str, count: int) -> list[list[exporter.Tile]]:
+    chosen, faces = model.space(space), model.faces.pixels
+    if chosen is model.pixel_space:
+        return [exporter.eigenface_tiles(faces, chosen.components[:count], chosen.shares)]
+    coordinates = model.matcher.gallery.signatures.coordinates[:, :count]
+    return [
+        exporter.eigenface_tiles(
+            faces, exporter.pixel_directions(faces, coordinates), chosen.shares
+        ),
+        exporter.filter_tiles(model.settings.describer.filters()),
+    ]
+
+
+def _shape_tiles(model: Model, shapes: ShapeModel, shares: Array) -> list[list[exporter.Tile]]:
+    """The gallery's mean face, moved both ways along each mode."""
+    mean = np.asarray(exporter.as_picture(model.faces.pixels.mean(axis=0)))
+    tiles = []
+    for mode, share in enumerate(shares):
+        ends = [shapes.drawn_on(mean, model.recipe.frame, mode, way) for way in (-2, 2)]
+        picture = exporter.as_picture(np.hstack(ends))
+        tiles.append(exporter.Tile(f"shape-{mode + 1:02}", f"{mode + 1}: {share:.1%}", picture))
+    return [tiles]
 
 
 def _preview(pictures: list[Image.Image]) -> None:

@@ -1,6 +1,6 @@
 """Faces as they are cut from photos, and the labeled faces that a model is fitted from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.geometry import Box, Pose
+from eigenfaces.core.geometry import STANDARD_FRAME, Box, Frame, Pose
 
 Place = tuple[str, Box | None]  # a photo's digest, and a face's box in it
 
@@ -38,6 +38,24 @@ class LabeledFace(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Cuts:
+    """Cut faces, as a describer takes them."""
+
+    pixels: Array  # (faces, height, width), uint8
+    frame: Frame = STANDARD_FRAME  # the part of a face that they show
+
+    @classmethod
+    def of(cls, faces: Sequence[Face | LabeledFace], frame: Frame) -> "Cuts":
+        return cls(np.stack([face.pixels for face in faces]), frame)
+
+    def __getitem__(self, index: slice) -> "Cuts":
+        return Cuts(self.pixels[index], self.frame)
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+
+@dataclass(frozen=True, eq=False)
 class FaceSet:
     entries: tuple[Entry, ...]
     pixels: Array  # (faces, height, width), uint8
@@ -47,6 +65,9 @@ class FaceSet:
         """Sort by person and content, so that a model never depends on the order of files."""
         ordered = sorted(faces, key=lambda face: _sort_key(face.entry))
         return cls(tuple(f.entry for f in ordered), np.stack([f.pixels for f in ordered]))
+
+    def cuts(self, frame: Frame) -> Cuts:
+        return Cuts(self.pixels, frame)
 
     def items(self) -> list[LabeledFace]:
         return list(map(LabeledFace, self.entries, self.pixels))

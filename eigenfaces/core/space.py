@@ -12,9 +12,8 @@ class Described(NamedTuple):
     """Faces as the rows of a data matrix."""
 
     rows: Array  # (faces, variables)
-    # Faces that are blurred, overexposed or partly hidden look alike whoever they belong to.
-    vagueness: Array  # (faces,), from 1: by what factor such a face's cosines with strangers grow
-    pair_weights: Array  # (faces,): a factor on its cosines when no gallery can judge them
+    # Faces that are blurred, partly hidden or very plain look alike whoever they belong to.
+    vagueness: Array  # (faces,), about 1: by what factor such a face's cosines with strangers grow
 
     def take(self, index: Array | Sequence[int]) -> "Described":
         return Described(*(part[index] for part in self))

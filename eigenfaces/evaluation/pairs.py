@@ -9,6 +9,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.options import check_count
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.core.space import Described
@@ -82,7 +83,7 @@ def evaluate_pairs(
     folds = _folds(same, declared, seed)
 
     scores, right = np.zeros(len(same)), np.zeros(len(same), bool)
-    described = settings.describer.describe_all(faces)
+    described = settings.describer.describe_all(Cuts(faces, recipe.frame))
     shared = _prior_scores(described, ends, with_prior) if with_prior else None
     for fold in np.unique(folds):
         own, test = shared, folds == fold
@@ -97,7 +98,7 @@ def evaluate_pairs(
     accuracy, interval = rates.share(right, people, seed)
     verify = None
     if with_prior:
-        chances = np.vectorize(with_prior.prior.false_match_rate)(scores)
+        chances = np.vectorize(with_prior.strangers.calibration(1).false_match_rate)(scores)
         accepted = chances <= settings.false_match_rate
         verify = {"same_accepted": accepted[same].mean(), "others_accepted": accepted[~same].mean()}
     summary = {

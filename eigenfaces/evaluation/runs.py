@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import SourceError
-from eigenfaces.core.faces import FaceSet, Place
+from eigenfaces.core.faces import Cuts, FaceSet, Place
 from eigenfaces.core.recipe import Framing, Recipe
 from eigenfaces.core.space import Described
 from eigenfaces.evaluation.splits import Split
@@ -77,10 +77,10 @@ class Photos:
         # A row depends on its own face alone, so all splits can share it.
         self._described: dict[tuple[Recipe, Describer], tuple[dict[Place, int], Described]] = {}
         for recipe, describer in needs:
-            faces = {(p.digest, f.box): f.pixels for p in self._loaded[recipe] for f in p.faces}
+            faces = {(p.digest, f.box): f for p in self._loaded[recipe] for f in p.faces}
             if faces:
                 places: dict[Place, int] = {place: row for row, place in enumerate(faces)}
-                described = describer.describe_all(list(faces.values()))
+                described = describer.describe_all(Cuts.of(list(faces.values()), recipe.frame))
                 self._described[recipe, describer] = places, described
 
     def recipe(self, split: Split, settings: Settings) -> Recipe:
@@ -102,7 +102,9 @@ class Photos:
     def score(self, split: Split, settings: Settings) -> Scored:
         loaded = self.loaded(split, settings)
         chosen, notes = choose_faces(
-            [self.labeled[index] for index in split.train], [loaded[i] for i in split.train]
+            [self.labeled[index] for index in split.train],
+            [loaded[i] for i in split.train],
+            self.recipe(split, settings),
         )
         if not chosen:
             file, reason, _ = notes.skipped[0]
@@ -122,7 +124,7 @@ class Photos:
             some = found[start : start + 500]
             photos = (loaded[probes[row]] for row in some)
             comparison = matcher.compare(
-                described.rows[[places[photo.digest, photo.faces[0].box] for photo in photos]]
+                described.take([places[photo.digest, photo.faces[0].box] for photo in photos])
             )
             distances[some], rates[some] = comparison.distances, comparison.false_match_rates()
             for at, (row, person) in enumerate(zip(some, comparison.nearest, strict=True)):

@@ -8,6 +8,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import ModelError, OptionError
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.options import check_count
 from eigenfaces.explaining.attributes import explain_attributes
 from eigenfaces.inputs.numbers import Decimal
@@ -126,7 +127,7 @@ def _follow(model: Model, photo: Photo, min_face: int | None) -> dict[str, Any]:
     face, describer, matcher = loaded.first_face(), model.settings.describer, model.matcher
     pixels, rate = face.pixels[None], model.settings.false_match_rate
     match = model.answer([loaded], 5, rate)[0][0]
-    comparison = model.compare(pixels)
+    comparison = model.compare([face])
     probe, person = comparison.signatures, model.faces.people.index(match.candidate or "")
     return {
         "file": loaded.file,
@@ -134,7 +135,7 @@ def _follow(model: Model, photo: Photo, min_face: int | None) -> dict[str, Any]:
         "space": describer.space,
         "classifier": model.settings.ranking.classifier,
         "pixels": face.pixels,
-        "evenly_lit": describer.preview(face.pixels),
+        "evenly_lit": describer.preview(Cuts.of([face], model.recipe.frame)),
         "pixel_signature": model.pixel_space.project(pixels.reshape(1, -1)).coordinates[0],
         "signature": probe.coordinates[0],
         "residual_share": float((probe.residuals[0] / (probe.lengths[0] or 1)) ** 2),

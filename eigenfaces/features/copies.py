@@ -13,7 +13,7 @@ from eigenfaces.arrays import Array, pooling, squared_lengths, unit
 _SKETCH_SIDE, _CLOSE_SIDE = 16, 40
 # Correlations. Both were set between resized or mirrored copies and different photos of ORL,
 # Yale B and Caltech.
-_NEAR_COPY, _COPY = 0.98, 0.998
+_NEAR_COPY, _COPY = 0.975, 0.9977
 _MOST_CLOSE_LOOKS = 3  # for one face
 _BLOCK = 500
 

@@ -1,11 +1,11 @@
 """What a way to describe faces must provide."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 
 import numpy as np
 
 from eigenfaces.arrays import Array
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.options import Distance
 from eigenfaces.core.space import Described
@@ -38,16 +38,16 @@ class Describer(ABC):
         """The number of variables for faces of this size."""
 
     @abstractmethod
-    def describe(self, faces: Array) -> Described:
-        """The rows of faces shaped (n, height, width). Each depends on its own face alone."""
+    def describe(self, faces: Cuts) -> Described:
+        """A row for each face, which depends on its own face alone."""
 
-    def describe_all(self, faces: Sequence[Array] | Array) -> Described:
+    def describe_all(self, faces: Cuts) -> Described:
         """As `describe`, on all cores."""
-        parts = in_batches(lambda some: self.describe(np.stack(some)), list(faces), BATCH)
+        parts = in_batches(self.describe, faces, BATCH)
         return Described(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def preview(self, face: Array) -> Array | None:
-        """A face (height, width) as the method sees it first, for the lesson."""
+    def preview(self, face: Cuts) -> Array | None:
+        """One face as the method sees it, shaped (height, width), for the lesson."""
         return None
 
     def filters(self) -> Array:

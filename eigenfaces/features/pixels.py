@@ -1,11 +1,10 @@
 """The textbook's description of a face: its gray pixels (Turk and Pentland 1991)."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from eigenfaces.arrays import Array
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.space import Described
 from eigenfaces.features.describer import Describer
@@ -27,11 +26,11 @@ class Pixels(Describer):
     def row_length(self, size: Size) -> int:
         return math.prod(size)
 
-    def describe(self, faces: Array) -> Described:
-        return Described(flatten(faces), np.ones(len(faces)), np.ones(len(faces)))
+    def describe(self, faces: Cuts) -> Described:
+        return Described(flatten(faces.pixels), np.ones(len(faces), np.float32))
 
-    def describe_all(self, faces: Sequence[Array] | Array) -> Described:
-        return self.describe(np.asarray(faces))  # no work to share out
+    def describe_all(self, faces: Cuts) -> Described:
+        return self.describe(faces)  # no work to share out
 
 
 DESCRIBER = PIXELS = Pixels()

@@ -1,39 +1,49 @@
-"""Texture vectors: what the default method compares in place of raw pixels.
+"""Texture: what the default method compares in place of raw pixels.
 
-Each small patch of a face is projected on the principal components of patches and scored against
-a set of typical patterns. The scores are pooled in a grid of cells. Patterns and cells both come
-in mirror pairs, so a vector splits into the part that a mirror keeps and the part that it negates.
-
-The filters are those of PCANet (Chan and others 2015), the patterns those of Coates, Lee and Ng
-(2011), and the lighting step follows Tan and Triggs (2010). The sizes and weights below were chosen
-on the benchmark's protocols.
+A face is seen twice: as it was cut, and warped to the mean shape. The local patterns of both views
+are standardized with a shipped prior, which shrinks what differs between photos of one person.
+The sizes and weights below were chosen on the benchmark's protocols.
 """
 
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from eigenfaces.arrays import Array, blur, pooling, squared_lengths, unit
-from eigenfaces.core.geometry import STANDARD_SIZE, Size
+from eigenfaces.arrays import Array, pooling, squared_lengths, unit
+from eigenfaces.core.faces import Cuts
+from eigenfaces.core.geometry import STANDARD_SIZE, Frame, Size
 from eigenfaces.core.space import Described
 from eigenfaces.features.describer import Describer
+from eigenfaces.features.patterns import PATCH, Pooling, even_light, pooled_patterns
+from eigenfaces.features.shape import Sampler, shipped_shapes
+from eigenfaces.loader import flatten
 from eigenfaces.matching.cosine_scoring import CosineScoring
+from eigenfaces.matching.strangers import Strangers
 from eigenfaces.parameters import checksums, shipped
 
-PATCH = 8
-_STRIDE = 2
-_GRID = (9, 6)  # rows and columns of cells
-_CELL_SIGMA = 2.1  # in strides
-_LEAST_COSINE = 0.3  # a patch counts towards the patterns that it is this close to
-# A turned head or a side light changes the asymmetric part most, so it counts for less.
-_ASYMMETRY_WEIGHT = 0.65
-_MOST_VAGUE = 3.5  # past this, not even a copy of a photo would match it
-_BATCH = 4  # faces whose pattern scores fit in the processor's cache
+INNER_FACE = Frame(-0.58, -0.66, 0.58, 0.83)  # what the shape-free view shows
+# The shape-free view can have finer cells, as its features keep their places. The plain one is
+# the more robust against hard light.
+_PLAIN, _SHAPE_FREE = Pooling(9, 6, 2.0, 1.2, 0.25), Pooling(12, 8, 1.4, 2.0, 0.15)
+_BORDER = _PLAIN.rows * _PLAIN.columns // 2
+VIEWS = {"plain": slice(0, _BORDER), "shape_free": slice(_BORDER, None)}  # of a face's cells
+_PLAIN_WEIGHT = 0.7  # against 1 for the shape-free view
+# The plain view's corners show the backdrop, which strangers may share.
+_CORNERS, _CORNER_WEIGHT = np.array([0, _BORDER - _PLAIN.columns // 2]), 0.3
+_BLACK = 0.12  # of a face's brightest pixel
+_ASYMMETRY_WEIGHT = 0.6  # a turned head or a side light changes that half most
+_COMPRESSION = 0.6  # a power that keeps a few strong values from deciding
+_GRAIN_SLOPE = 0.33  # brings the log of a squared distance to the scale of the known flaws
+_BATCH = 16  # faces whose views fit in the processor's cache
+
+# How the log of a face's vagueness grows. The benchmark's `ablations` part supports each.
+SYMMETRY_SLOPE = 1.5  # with its likeness to its mirror: plain, frontal portraits are all alike
+FLAW_SLOPE = 1.0  # with what the fitted regression sees of blur, bands or a cover
 
 
 class Texture(Describer):
-    """The default method: local patterns, with what changes between photos shrunk away."""
+    """The default method."""
 
     space = "texture"
     components = 1000
@@ -43,24 +53,24 @@ class Texture(Describer):
 
     @property
     def version(self) -> str:
-        return checksums("patterns", "prior", "strangers", "vagueness")
+        return checksums("shape", "patterns", "prior", "vagueness", "strangers")
 
     @property
     def scoring(self) -> CosineScoring:
-        return CosineScoring(shipped("strangers"))
+        return CosineScoring(Strangers(*shipped("strangers")["tail"].tolist()))
 
     def row_length(self, size: Size) -> int:
         return shipped("prior")["mean"].size
 
-    def describe(self, faces: Array) -> Described:
-        patterns, prior = pooled_patterns(faces), shipped_prior()
-        relative = symmetry(patterns, prior["mean"]) / prior["symmetry"]
-        # Evenly lit frontal faces are alike whoever they belong to. Their symmetry gives them away.
-        pair_weights = relative.clip(0.5, 2.5) ** -0.25
-        return Described(whitened(patterns, prior), _vagueness(patterns), pair_weights)
+    def describe(self, faces: Cuts) -> Described:
+        pixels = flatten(faces.pixels)
+        shadow = (pixels < (_BLACK * pixels.max(axis=1, keepdims=True)).astype(np.uint8)).mean(
+            axis=1
+        )
+        return from_patterns(both_views(faces), _shipped_prior(), shipped("vagueness"), shadow)
 
-    def preview(self, face: Array) -> Array:
-        result: Array = even_light(face[None])[0]
+    def preview(self, face: Cuts) -> Array:
+        result: Array = even_light(shape_free(face), _SHAPE_FREE.light)[0]
         return result
 
     def filters(self) -> Array:
@@ -70,97 +80,108 @@ class Texture(Describer):
 DESCRIBER = Texture()
 
 
-def _vagueness(patterns: Array) -> Array:
-    fitted = shipped("vagueness")
-    result: Array = (patterns[:, 0] @ fitted["weights"] + fitted["offset"]).clip(1, _MOST_VAGUE)
+def both_views(faces: Cuts) -> Array:
+    """The pooled patterns of both views, shaped (n, 2 halves, cells, patterns)."""
+    parts = []
+    for start in range(0, len(faces), _BATCH):
+        some = faces[start : start + _BATCH]
+        plain = pooled_patterns(_in_standard_size(some.pixels), _PLAIN)
+        parts.append(np.concatenate([plain, pooled_patterns(shape_free(some), _SHAPE_FREE)], 2))
+    return np.concatenate(parts)
+
+
+def shape_free(faces: Cuts) -> Array:
+    """The inner faces, warped to the mean shape: (n, 72, 56)."""
+    sampler = Sampler(_in_standard_size(faces.pixels), faces.frame)
+    return sampler.warped(_inner_grid(), shipped_shapes().coordinates(sampler))
+
+
+def from_patterns(
+    patterns: Array,
+    prior: Mapping[str, Array],
+    flaws: Mapping[str, Array],
+    shadow: Array | float = 0,
+) -> Described:
+    """Rows of unit length, from `both_views` and the fitted parameters."""
+    values = whitened(patterns, prior)
+    symmetric, asymmetric = np.einsum("nhcp,nhcp->hn", values, values)
+    mirror_cosines = (symmetric - asymmetric) / (symmetric + asymmetric + 1e-12)
+    known = patterns[:, 0].reshape(len(patterns), -1) @ flaws["weights"] + flaws["offset"]
+    # Stripes or a raster that the regression has never seen still give an unusual grain.
+    unusual = squared_lengths((grain(patterns) - flaws["grain_mean"]) @ flaws["grain_axes"])
+    flawed = np.maximum(known, _GRAIN_SLOPE * np.log(unusual + 1e-12))
+    flawed = np.maximum(flawed, shadow / 2).clip(0, 1)
+    vagueness = np.exp(
+        SYMMETRY_SLOPE * mirror_cosines.clip(0) + FLAW_SLOPE * flawed, dtype=np.float32
+    )
+    return Described(as_rows(values, shadow), vagueness)
+
+
+def grain(patterns: Array) -> Array:
+    """What all cells of the plain view share, shaped (n, 2 * patterns)."""
+    result: Array = patterns[:, :, VIEWS["plain"]].mean(axis=2).reshape(len(patterns), -1)
     return result
 
 
-def symmetry(patterns: Array, mean: Array) -> Array:
-    """How much more of a face's difference from the mean is symmetric than asymmetric."""
-    energies = squared_lengths(patterns - mean)
-    result: Array = energies[:, 0] / (energies[:, 1] + 1e-12)
+def deviations(patterns: Array, prior: Mapping[str, Array]) -> Array:
+    """Standardized patterns, less what all cells of a view share: the photo's grain or blur."""
+    values: Array = (patterns - prior["mean"]) * prior["scale"]
+    for cells in VIEWS.values():
+        values[:, :, cells] -= values[:, :, cells].mean(axis=2, keepdims=True)
+    return values
+
+
+def whitened(patterns: Array, prior: Mapping[str, Array]) -> Array:
+    """The `deviations`, with the directions shrunk in which photos of one person differ."""
+    values = deviations(patterns, prior)
+    for name, cells in VIEWS.items():
+        view, basis = values[:, :, cells], prior[f"{name}.basis"]
+        halves = view.reshape(len(view), 2, -1).transpose(1, 0, 2)
+        shrunk = (halves @ basis.transpose(0, 2, 1) * prior[f"{name}.shrink"][:, None]) @ basis
+        view -= shrunk.transpose(1, 0, 2).reshape(view.shape)
+    return values
+
+
+def as_rows(values: Array, shadow: Array | float = 0) -> Array:
+    """Flatten `whitened` values, with every cell counting about alike. It changes `values`.
+
+    `shadow` is each face's share of black pixels. There its shape cannot be made out.
+    """
+    values[:, 1] *= _ASYMMETRY_WEIGHT
+    rows = []
+    weights = (
+        _PLAIN_WEIGHT,
+        np.clip(1.3 - 2 * np.reshape(shadow, (-1, 1)), 0.2, 1, dtype=np.float32),
+    )
+    for cells, weight in zip(VIEWS.values(), weights, strict=True):
+        view = values[:, :, cells]
+        strength = np.sqrt(np.einsum("nhcp,nhcp->nc", view, view))
+        strength += 0.2 * strength.mean(axis=1, keepdims=True) + 1e-12
+        view = view / strength[:, None, :, None]
+        view *= np.exp((_COMPRESSION - 1) * np.log(abs(view) + 1e-12))
+        if cells == VIEWS["plain"]:
+            view[:, :, _CORNERS] *= _CORNER_WEIGHT
+        rows.append(weight * unit(view.reshape(len(view), -1)))
+    return unit(np.concatenate(rows, axis=1))
+
+
+def _in_standard_size(faces: Array) -> Array:
+    if faces.shape[:0:-1] == STANDARD_SIZE:
+        return faces
+    rows, columns = (
+        pooling(have, want, 0.45 * max(1, have / want))
+        for have, want in zip(faces.shape[1:], STANDARD_SIZE[::-1], strict=True)
+    )
+    result: Array = (rows @ faces.astype(np.float32) @ columns.T).round().astype(np.uint8)
     return result
-
-
-def whitened(patterns: Array, prior: dict[str, Array]) -> Array:
-    """Subtract the mean, and shrink the directions in which photos of one person differ."""
-    halves = (patterns - prior["mean"]).transpose(1, 0, 2)
-    basis = prior["basis"]
-    halves -= (halves @ basis.transpose(0, 2, 1) * prior["shrink"][:, None]) @ basis
-    halves[1] *= _ASYMMETRY_WEIGHT
-    return unit(np.concatenate(tuple(halves), axis=1))
 
 
 @cache
-def shipped_prior() -> dict[str, Array]:
-    """The basis is stored as 8-bit rows; `shrink` allows for their lengths."""
+def _inner_grid() -> Array:
+    return shipped_shapes().grid(INNER_FACE, STANDARD_SIZE)
+
+
+@cache
+def _shipped_prior() -> dict[str, Array]:
+    """A basis is stored as 8-bit rows; its `shrink` allows for their lengths."""
     return {name: array.astype(np.float32) for name, array in shipped("prior").items()}
-
-
-def pooled_patterns(faces: Array) -> Array:
-    """The symmetric and asymmetric halves of each face, shaped (n, 2, 2592)."""
-    lit = (even_light(faces[i : i + 4 * _BATCH]) for i in range(0, len(faces), 4 * _BATCH))
-    cells = np.concatenate(
-        [_pool(p[i : i + _BATCH]) for p in lit for i in range(0, len(p), _BATCH)]
-    )
-    cells = np.sqrt(np.maximum(cells - np.float32(_LEAST_COSINE), 0))
-    half = _GRID[1] // 2
-    left = cells[:, :, :half]
-    right = np.roll(cells[:, :, : half - 1 : -1], cells.shape[-1] // 2, axis=-1)
-    halves = np.stack([left + right, left - right], axis=1)
-    return unit(halves.reshape(len(faces), -1)).reshape(len(faces), 2, -1)
-
-
-def even_light(faces: Array) -> Array:
-    """Remove the lighting: compress, subtract a blur, and divide by the local deviation."""
-    images = faces.astype(np.float32)
-    if images.shape[:0:-1] != STANDARD_SIZE:
-        rows, columns = (
-            pooling(have, want, 0.45 * max(1, have / want))
-            for have, want in zip(images.shape[1:], STANDARD_SIZE[::-1], strict=True)
-        )
-        images = rows @ images @ columns.T
-    images /= images.max(axis=(1, 2), keepdims=True) + 1e-3
-    images = np.exp(0.2 * np.log(images + 0.004))
-    detail = images - blur(images, 1.4)
-    deviation = np.sqrt(blur(detail * detail, 4.0))
-    result: Array = detail / (deviation + (0.7 * deviation.mean((1, 2), keepdims=True) + 1e-6))
-    return result
-
-
-def patches(planes: Array) -> Array:
-    """Overlapping patches, row by row, shaped (n, patches, PATCH * PATCH)."""
-    padded = planes.take(_reflected(planes.shape[1]), 1).take(_reflected(planes.shape[2]), 2)
-    windows = sliding_window_view(padded, (PATCH, PATCH), axis=(1, 2))[:, ::_STRIDE, ::_STRIDE]
-    # Copying each row of a patch as one item is twice as fast as copying its values.
-    copied: Array = windows.view(f"V{PATCH * planes.itemsize}").copy().view(planes.dtype)
-    return copied.reshape(len(planes), -1, PATCH * PATCH)
-
-
-@cache
-def _reflected(length: int) -> Array:
-    """The indices that pad an axis for the patches at its ends."""
-    return np.pad(np.arange(length), (PATCH - _STRIDE) // 2, mode="reflect")
-
-
-@cache
-def _floor(shape: tuple[int, ...]) -> Array:
-    """numpy's maximum is vectorized for two arrays, but not for an array and a number."""
-    return np.full(shape, _LEAST_COSINE, np.float32)
-
-
-def _pool(planes: Array) -> Array:
-    """Pattern scores summed in cells, shaped (n, rows, columns, patterns)."""
-    fitted = shipped("patterns")
-    count, rows, columns = len(planes), planes.shape[1] // _STRIDE, planes.shape[2] // _STRIDE
-    projected = patches(planes) @ fitted["filters"]
-    projected *= (1 / (np.sqrt(squared_lengths(projected)) + 1e-6))[..., None]
-    scores = projected @ fitted["patterns"]
-    # The threshold is subtracted after pooling, where there are far fewer values.
-    np.maximum(scores, _floor(scores.shape[1:]), out=scores)
-    by_row = pooling(rows, _GRID[0], _CELL_SIGMA) @ scores.reshape(count, rows, -1)
-    result: Array = pooling(columns, _GRID[1], _CELL_SIGMA) @ by_row.reshape(
-        count, _GRID[0], columns, -1
-    )
-    return result

@@ -8,8 +8,6 @@ import numpy as np
 from eigenfaces.arrays import Array
 from eigenfaces.core.options import LOWEST_RATE
 
-PRIOR_PAIRS = 6  # the shipped prior counts as much as this many pairs of people
-
 Basis = Literal["held-out people", "shipped prior", "spread within each person"]
 
 
@@ -36,11 +34,6 @@ class Calibration(NamedTuple):
         return self.location + self.spread * float(bent_quantiles(np.array([one]), self.skew)[0])
 
 
-def small_sample_margin(pairs: float) -> float:
-    """A factor on a spread that was estimated from this many pairs of people, and so is unsure."""
-    return 1 + 0.8 / math.sqrt(pairs + PRIOR_PAIRS)
-
-
 def bent_quantiles(shares: Array, skew: float) -> Array:
     """Where these upper shares begin, in a normal distribution with a log-normal's long tail."""
     from statistics import NormalDist
@@ -58,9 +51,3 @@ def fit_tail(evidence: Array, rarest: float, skew: float) -> tuple[float, float]
     expected = bent_quantiles(shares, skew)
     spread = float(np.cov(expected, seen)[0, 1] / expected.var(ddof=1))
     return float(seen.mean() - spread * expected.mean()), spread
-
-
-def fit_strangers(evidence: Array, people: int, skew: float) -> tuple[float, float]:
-    """As `fit_tail`, on the evidence of the held-out people of a gallery of two or more."""
-    # Stop short of the few highest pairs: they may be one person under two names.
-    return fit_tail(evidence, min(0.2, max(2 / math.comb(people, 2), 0.05 / people)), skew)

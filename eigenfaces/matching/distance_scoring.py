@@ -10,8 +10,7 @@ from eigenfaces.core.space import Signatures
 from eigenfaces.matching.calibration import (
     Calibration,
     bent_quantiles,
-    fit_strangers,
-    small_sample_margin,
+    fit_tail,
 )
 from eigenfaces.matching.distances import euclidean, nearest_per_person
 from eigenfaces.matching.gallery import Gallery
@@ -27,13 +26,13 @@ class DistanceScoring(Scoring):
     classifier = "nearest"
     centered = True
 
-    def weights(self, gallery: Gallery, vagueness: Array) -> dict[str, Array]:
+    def weights(self, gallery: Gallery) -> dict[str, Array]:
         return {}
 
     def weight_shapes(self, gallery: Gallery) -> dict[str, tuple[int, ...]]:
         return {}
 
-    def evidence(self, gallery: Gallery, probes: Signatures) -> Array:
+    def evidence(self, gallery: Gallery, probes: Signatures, vagueness: Array) -> Array:
         """Turk and Pentland's two distances, within the face space and from it, taken together."""
         probes = probes.without_first(gallery.ranking.drop_first)
         distances = euclidean(probes.coordinates, gallery.known.coordinates)
@@ -46,8 +45,11 @@ class DistanceScoring(Scoring):
         strangers, people = self.held_out_people(gallery), gallery.people
         if people < _FEWEST_PEOPLE:
             return self._from_own_spread(gallery, near_copies, strangers)
-        location, spread = fit_strangers(strangers, people, _SKEW)
-        spread = max(spread, _LEAST_SPREAD) * small_sample_margin(math.comb(people, 2))
+        pairs = math.comb(people, 2)
+        # Stop short of the few highest pairs: they may be one person under two names.
+        location, spread = fit_tail(strangers, min(0.2, max(2 / pairs, 0.05 / people)), _SKEW)
+        margin = 1 + 0.8 / math.sqrt(pairs + 6)  # a spread from few pairs is unsure
+        spread = max(spread, _LEAST_SPREAD) * margin
         return Calibration(location, spread, _SKEW, people, "held-out people")
 
     def _from_own_spread(
@@ -58,7 +60,9 @@ class DistanceScoring(Scoring):
         own = [
             value
             for faces, rest, probes in self.held_out_photos(gallery, near_copies)
-            for value in self.evidence(rest, probes)[np.arange(len(faces)), gallery.labels[faces]]
+            for value in self.evidence(rest, probes, gallery.vagueness[faces])[
+                np.arange(len(faces)), gallery.labels[faces]
+            ]
         ]
         limits = [np.quantile(own, 0.5 if people == 1 else 0.1)] if own else []
         if people > 1:

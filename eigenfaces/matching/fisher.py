@@ -11,16 +11,17 @@ from eigenfaces.core.space import Signatures
 _RIDGE = 0.4  # times the mean squared length of a face; chosen on the benchmark's protocols
 
 
-def directions(gallery: Signatures, labels: Array) -> Array:
+def directions(gallery: Signatures, labels: Array, ridges: float = 1) -> Array:
     """Unit rows (people, components): each person's mean, times the inverse of the scatter.
 
     The scatter holds what varies within a person, and each person's mean once. So a direction
-    avoids both the ways in which photos differ and what other people look like.
+    avoids both the ways in which photos differ and what other people look like. `ridges`
+    is a factor on the ridge.
     """
     means = group_means(gallery.coordinates, labels)
     within = gallery.coordinates - means[labels]
     scatter = within.T @ within + means.T @ means
-    scatter[np.diag_indices_from(scatter)] += _RIDGE * np.mean(gallery.lengths**2) + 1e-12
+    scatter[np.diag_indices_from(scatter)] += ridges * _RIDGE * np.mean(gallery.lengths**2) + 1e-12
     return unit(np.linalg.solve(scatter, means.T).T)
 
 

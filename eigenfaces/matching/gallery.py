@@ -16,6 +16,7 @@ class Gallery(NamedTuple):
 
     ranking: Ranking
     signatures: Signatures
+    vagueness: Array  # (faces,), as they were described
     labels: Array  # (faces,), each face's person: 0, 1, ... in rising order
     eigenvalues: Array  # (components,)
     weights: dict[str, Array]  # of the classifier and of the scoring

@@ -1,52 +1,89 @@
-"""Group faces by average linkage, cut where strangers would begin to join."""
+"""Group faces by person: join the two most alike groups, while strangers would not be so alike."""
 
 import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.options import DEFAULT_RATE
-from eigenfaces.matching.calibration import Calibration, bent_quantiles, small_sample_margin
+from eigenfaces.core.space import Described
+from eigenfaces.matching.strangers import People, Strangers
 
 MAX_FACES = 15_000  # all pairs are held: 2 GB at this limit
-_PRIOR_FACES = 15  # the shipped prior counts as much as this many faces
-_BLOCK = 500
+# These were chosen on the benchmark's collections.
+_ACROSS = 0.45  # of the likeness within two groups, that across them must reach
+_PLAINLY_ONE = 0.8  # a cosine: two faces of a photo that pass it are a reflection or a collage
+_MUCH_LARGER = 3  # a group takes in all that are this many times smaller and like it best
+_MOST_TYPICAL = 2.4  # in spreads: past this, a typical cosine means that one person fills the pile
+_SAMPLE, _BLOCK = 200, 500
 
 
-def group_numbers(vectors: Array, prior: Calibration) -> list[int | None]:
-    """1 for the largest group, 2 for the next; None for a face on its own."""
-    if len(vectors) < 2:
-        return [None] * len(vectors)
-    from scipy.cluster.hierarchy import fcluster, linkage
+def group_faces(faces: Described, photos: Array, strangers: Strangers) -> Array:
+    """A number for each face, which the faces of one person share.
 
-    distances = _condensed_distances(vectors)
-    cut = 1 - _least_cosine(distances, len(vectors), prior)
-    found = fcluster(linkage(distances, "average"), cut, "distance")
-    _, firsts, groups, sizes = np.unique(
-        found, return_index=True, return_inverse=True, return_counts=True
-    )
-    rank = np.argsort(np.lexsort((firsts, -sizes)))
-    return [int(rank[group]) + 1 if sizes[group] > 1 else None for group in groups]
-
-
-def _condensed_distances(vectors: Array) -> Array:
-    """The upper triangle of the cosine distances, row by row, as scipy takes it."""
-    count, end = len(vectors), 0
-    distances = np.empty(count * (count - 1) // 2)
-    for start in range(0, count, _BLOCK):
-        for offset, row in enumerate(vectors[start : start + _BLOCK] @ vectors[start:].T, 1):
-            end += len(row) - offset
-            distances[end - (len(row) - offset) : end] = np.maximum(1 - row[offset:], 0)
-    return distances
-
-
-def _least_cosine(distances: Array, faces: int, prior: Calibration) -> float:
-    """The cosine that 1% of the pairs of strangers reach in this collection.
-
-    The less alike half of all pairs is taken to be strangers. If one person fills the collection,
-    that is false, so the result is capped at what strangers reach in photos taken alike.
+    Args:
+        photos: A number for each face, which the faces of one photo share.
     """
-    low, median = 1 - np.quantile(distances[:: 1 + len(distances) // 10**6], [0.84, 0.5])
-    below, above = bent_quantiles(np.array([0.84, DEFAULT_RATE]), prior.skew)
-    own = median + (low - median) * above / below
-    cap = prior.location + prior.spread * small_sample_margin(0) * above
-    trust = faces / (faces + _PRIOR_FACES)
-    return float(min(cap, trust * own + (1 - trust) * cap))
+    sums, groups = faces.rows @ faces.rows.T, np.arange(len(photos))
+    apart = _pairs_in_one_photo(photos, sums)
+    while len(sums) > 1:
+        sizes = np.bincount(groups)
+        vagueness = np.exp(np.bincount(groups, np.log(faces.vagueness)) / sizes)
+        people = People(sizes, sums.diagonal() + 1e-12, vagueness)
+        partners = _partners(sums, people, groups[apart], strangers)
+        merged = _joined(partners, sizes, groups[apart])
+        if merged.max() == len(sums) - 1:
+            break
+        groups, order = merged[groups], np.argsort(merged, kind="stable")
+        starts = np.flatnonzero(np.diff(merged[order], prepend=-1))
+        blocks = np.array_split(sums, 1 + len(sums) // _BLOCK)
+        narrow = np.concatenate([np.add.reduceat(b.take(order, 1), starts, 1) for b in blocks])
+        del sums, blocks
+        sums = np.add.reduceat(narrow[order], starts)
+    return groups
+
+
+def _pairs_in_one_photo(photos: Array, cosines: Array) -> Array:
+    """The pairs of faces that must be different people, both ways round: shaped (pairs, 2)."""
+    pairs = [np.empty((0, 2), int)]
+    for photo in np.flatnonzero(np.bincount(photos) > 1):
+        own = np.flatnonzero(photos == photo)
+        pairs.append(own[np.argwhere(cosines[np.ix_(own, own)] < _PLAINLY_ONE)])
+    every = np.concatenate(pairs)
+    result: Array = every[every[:, 0] != every[:, 1]]
+    return result
+
+
+def _partners(sums: Array, people: People, apart: Array, strangers: Strangers) -> Array:
+    """For each group the most alike of those that may be the same person, or else itself."""
+    count, lengths = len(sums), np.sqrt(people.squares).astype(np.float32)
+    # The nearest groups may be the same person, so the typical one has to give the offset.
+    sample = np.arange(0, count, 1 + count // _SAMPLE)
+    typical = np.sort(sums[:, sample] / np.outer(lengths, lengths[sample]))[
+        :, max(0, len(sample) // 2 - 1)
+    ]
+    offsets = typical.clip(0, _MOST_TYPICAL * strangers.spread)
+    partners = np.arange(count)
+    for rows in np.array_split(np.arange(count), 1 + count // _BLOCK):
+        block, own = sums[rows[0] : rows[-1] + 1], People(*(part[rows] for part in people))
+        excess = block - np.add.outer(offsets[rows], offsets) * np.outer(lengths[rows], lengths)
+        may = strangers.same_person(block, own, people, count, DEFAULT_RATE, _ACROSS, excess)
+        may[np.arange(len(rows)), rows] = False
+        barred = apart[(apart[:, 0] >= rows[0]) & (apart[:, 0] <= rows[-1])]
+        may[barred[:, 0] - rows[0], barred[:, 1]] = False
+        best = np.where(may, block / people.photos.astype(np.float32), -np.inf).argmax(axis=1)
+        partners[rows] = np.where(may.any(axis=1), best, rows)
+    return partners
+
+
+def _joined(partners: Array, sizes: Array, apart: Array) -> Array:
+    """New numbers 0, 1, ... once the groups that chose each other are one.
+
+    Much smaller groups join such a pair at once, unless that could unite two faces of one photo.
+    """
+    own = np.arange(len(partners))
+    mutual = (partners[partners] == own) & (partners != own)
+    pairs = np.where(mutual, np.minimum(own, partners), own)
+    follows = ~mutual & mutual[partners] & (sizes[partners] > _MUCH_LARGER * sizes)
+    targets = np.where(follows, pairs[partners], pairs)
+    clashing = apart[targets[apart[:, 0]] == targets[apart[:, 1]]].ravel()
+    targets[clashing] = pairs[clashing]
+    return np.unique(targets, return_inverse=True)[1]

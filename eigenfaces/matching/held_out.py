@@ -23,7 +23,9 @@ def held_out_hits(matcher: Matcher, near_copies: Array, rate: float) -> tuple[Ar
     """The faces that were held out, which had the right person nearest, and which got the name."""
     faces, right, named = [], [], []
     for held, rest, probes in matcher.scoring.held_out_photos(matcher.gallery, near_copies):
-        comparison = matcher._replace(gallery=rest).compare_signatures(probes)
+        comparison = matcher._replace(gallery=rest).compare_signatures(
+            probes, matcher.gallery.vagueness[held]
+        )
         hits = comparison.nearest == matcher.gallery.labels[held]
         faces += held.tolist()
         right += hits.tolist()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.space import FaceSpace, Signatures
+from eigenfaces.core.space import Described, FaceSpace, Signatures
 from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.scoring import Scoring
@@ -42,10 +42,10 @@ class Matcher(NamedTuple):
     scoring: Scoring
     calibration: Calibration
 
-    def compare(self, rows: Array) -> Comparison:
-        """Of rows shaped (probes, variables), as the gallery's method describes faces."""
-        return self.compare_signatures(self.space.project(rows))
+    def compare(self, probes: Described) -> Comparison:
+        """Of faces as the gallery's method describes them."""
+        return self.compare_signatures(self.space.project(probes.rows), probes.vagueness)
 
-    def compare_signatures(self, probes: Signatures) -> Comparison:
-        evidence = self.scoring.evidence(self.gallery, probes)
+    def compare_signatures(self, probes: Signatures, vagueness: Array) -> Comparison:
+        evidence = self.scoring.evidence(self.gallery, probes, vagueness)
         return Comparison(probes, self.gallery.distances(probes), evidence, self.calibration)

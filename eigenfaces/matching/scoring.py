@@ -6,6 +6,7 @@ on the method alone, so every classifier and distance can say "unknown".
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,29 +24,40 @@ _MOST_DISTANCES = 20_000_000  # a fold
 _GOLDEN = 0.6180339887  # its multiples spread evenly between whole numbers
 
 
+class Doubts(NamedTuple):
+    """What may be wrong with a gallery's names."""
+
+    same_people: list[tuple[int, int]]  # pairs of people who look like one
+    odd_faces: list[int]  # faces that look unlike the rest of their person
+
+
 class Scoring(ABC):
     classifier: Classifier  # the one that ranks as the evidence does: the method's default
     centered: bool  # whether the rows that it scores are centered on the gallery
 
     @abstractmethod
-    def weights(self, gallery: Gallery, vagueness: Array) -> dict[str, Array]:
-        """What `evidence` needs to know of a gallery. `vagueness` is each person's."""
+    def weights(self, gallery: Gallery) -> dict[str, Array]:
+        """What `evidence` needs to know of a gallery."""
 
     @abstractmethod
     def weight_shapes(self, gallery: Gallery) -> dict[str, tuple[int, ...]]:
         """The shapes of `weights`."""
 
     @abstractmethod
-    def evidence(self, gallery: Gallery, probes: Signatures) -> Array:
-        """Shaped (probes, people). Larger is more alike."""
+    def evidence(self, gallery: Gallery, probes: Signatures, vagueness: Array) -> Array:
+        """Of probes with this vagueness, shaped (probes, people). Larger is more alike."""
 
     @abstractmethod
     def calibrate(self, gallery: Gallery, near_copies: Array) -> Calibration:
         """What evidence strangers give. `near_copies` has one number for each distinct photo."""
 
-    def fitted(self, gallery: Gallery, vagueness: Array) -> Gallery:
+    def doubts(self, gallery: Gallery) -> Doubts:
+        """None, unless this scoring is sharp enough to tell."""
+        return Doubts([], [])
+
+    def fitted(self, gallery: Gallery) -> Gallery:
         """A gallery without weights, now with those of this scoring and of its classifier."""
-        return gallery._replace(weights=self.weights(gallery, vagueness)).with_classifier()
+        return gallery._replace(weights=self.weights(gallery)).with_classifier()
 
     def held_out_people(self, gallery: Gallery) -> Array:
         """The evidence that the faces of each person give for the others, when left out."""
@@ -56,7 +68,8 @@ class Scoring(ABC):
         for fold in range(folds):
             out = gallery.labels % folds == fold
             probes = _thinned(np.flatnonzero(out), gallery.labels)
-            evidence.append(self.evidence(*self._refitted(gallery, ~out, probes)).ravel())
+            rest, held = self._refitted(gallery, ~out, probes)
+            evidence.append(self.evidence(rest, held, gallery.vagueness[probes]).ravel())
         return np.concatenate(evidence)
 
     def held_out_photos(
@@ -86,11 +99,9 @@ class Scoring(ABC):
             space, known = fit_space(known.coordinates, scaler)
             inner, eigenvalues = space.project(held.coordinates), space.eigenvalues
             held = Signatures(inner.coordinates, np.hypot(inner.residuals, held.residuals))
-        people, labels = np.unique(gallery.labels[kept], return_inverse=True)
-        vagueness = gallery.weights.get("vagueness", np.ones(gallery.people))[people]
-        return self.fitted(
-            Gallery(gallery.ranking, known, labels, eigenvalues, {}), vagueness
-        ), held
+        labels = np.unique(gallery.labels[kept], return_inverse=True)[1]
+        rest = Gallery(gallery.ranking, known, gallery.vagueness[kept], labels, eigenvalues, {})
+        return self.fitted(rest), held
 
 
 def _thinned(faces: Array, labels: Array) -> Array:

@@ -10,12 +10,19 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from itertools import islice, pairwise
-from typing import Any, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from eigenfaces.parallel import cores
 from eigenfaces.parallel.forking import forked_map
 
+
+class Sliceable(Protocol):
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: slice, /) -> Self: ...
+
+
 Item = TypeVar("Item")
+Items = TypeVar("Items", bound=Sliceable)
 Result = TypeVar("Result")
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Generator[Any, None, None]]
 Progress = Callable[[int, int], None]  # called with how many are done, and of how many
@@ -35,14 +42,14 @@ def using(remote_map: Map) -> Iterator[None]:
 
 
 def in_batches(
-    work: Callable[[Sequence[Item]], Result],
-    items: Sequence[Item],
+    work: Callable[[Items], Result],
+    items: Items,
     largest: int,
     progress: Progress | None = None,
 ) -> Iterator[Result]:
     """Yield `work` of each batch of at most `largest` items, with a few in memory at a time."""
     if len(items) <= 1:
-        yield from [work(items)] if items else []
+        yield from [work(items)] if len(items) else []
         return
     workers = cores.worker_count()
     rounds = max(4, -(-len(items) // (largest * workers)))

@@ -13,33 +13,38 @@ import numpy as np
 from eigenfaces.arrays import Array, squared_lengths
 from eigenfaces.core.options import Scaling
 from eigenfaces.core.space import FaceSpace, Scaler, Signatures, outside
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import Items, Progress, in_batches
 from eigenfaces.parallel.cores import blas_on_all_cores
 from eigenfaces.pca.gram import how_many, signs
 from eigenfaces.pca.standardize import fit_scaler
 
 Result = TypeVar("Result")
-Convert = Callable[[Array], Array]  # from a block of items to their rows
 
 _BLOCK_VALUES = 5_000_000
 _SPARE = 50  # directions beyond those wanted; the last few of a basis are the least exact
 
 
 def fit_streamed(
-    items: Array,
-    convert: Convert | None,
+    items: Items,
+    convert: Callable[[Items], Array] | None,
     scaling: Scaling | None,
     count: int,
     variance: float | None = None,
     progress: Progress | None = None,
 ) -> tuple[FaceSpace, Signatures]:
-    """As `fit_space`, in float32. Without `convert`, the items are the rows."""
-    size = max(1, min(1000, _BLOCK_VALUES // items[0].size))
+    """As `fit_space`, in float32. `convert` gives a block's rows, unless the items are rows."""
+    rows_of = convert or np.asarray
+    size = max(1, min(1000, _BLOCK_VALUES // rows_of(items[:1]).size))
     blocks = [items[start : start + size] for start in range(0, len(items), size)]
-    scaler = _scaler(items, blocks, convert, scaling)
+    whole = (
+        fit_scaler(rows_of(items), scaling)
+        if convert is None
+        else _scaler(blocks, convert, scaling)
+    )
+    scaler = whole.in_float32()
 
-    def scaled(block: Array) -> Array:
-        return scaler.apply(convert(block) if convert else block)
+    def scaled(block: Items) -> Array:
+        return scaler.apply(rows_of(block))
 
     def each_block(work: Callable[[Array], Result]) -> Iterator[Result]:
         return in_batches(lambda one: work(scaled(one[0])), blocks, 1, progress)
@@ -87,14 +92,11 @@ def _projection(basis: Array) -> Callable[[Array], tuple[Array, Array, Array]]:
 
 
 def _scaler(
-    items: Array, blocks: list[Array], convert: Convert | None, scaling: Scaling | None
+    blocks: list[Items], convert: Callable[[Items], Array], scaling: Scaling | None
 ) -> Scaler:
-    if convert is None:
-        scaler = fit_scaler(items, scaling)
-    elif scaling == "center":
-        means = list(in_batches(lambda one: convert(one[0]).mean(axis=0), blocks, 1))
-        scaler = fit_scaler(np.array(means), scaling, np.array(list(map(len, blocks))) / len(items))
-    else:
+    if scaling != "center":
         assert scaling != "standardize"  # converted rows arrive standardized
-        scaler = fit_scaler(convert(items[:1]), scaling)
-    return scaler.in_float32()
+        return fit_scaler(convert(blocks[0][:1]), scaling)
+    means = list(in_batches(lambda one: convert(one[0]).mean(axis=0), blocks, 1))
+    sizes = np.array(list(map(len, blocks)))
+    return fit_scaler(np.array(means), scaling, sizes / sizes.sum())

@@ -1,14 +1,17 @@
 """Copy photos into one folder a person, without ever moving or overwriting a file."""
 
 import filecmp
+import hashlib
 import os
 import re
 import shutil
 import sys
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
+
+from eigenfaces.inputs.folders import walk
 
 UNKNOWN, NO_FACE = "_unknown", "_no-face"
 _LONGEST_NAME = 200  # bytes; file systems allow 255
@@ -28,6 +31,36 @@ def folder_name(person: str, everyone: Collection[str] = ()) -> str:
     if clashes or name != _shortened(name) or not name:
         return f"{_shortened(name)}~{zlib.crc32(os.fsencode(person)):08x}"
     return name
+
+
+def group_folders(root: Path, groups: Mapping[int, Sequence[str]]) -> dict[int, str]:
+    """A folder name for each group of photos, such that no folder comes to hold two groups.
+
+    A folder of an earlier run goes on only with the one group that has all of its photos.
+    """
+    owners: dict[bytes, set[int]] = {}
+    earlier = sorted(path for path in root.glob("group-*") if path.is_dir())
+    for group, photos in groups.items() if earlier else ():
+        for photo in photos:
+            owners.setdefault(_content(photo), set()).add(group)
+    names: dict[int, str] = {}
+    for folder in earlier:
+        holders = [owners.get(_content(photo), set()) for photo in walk(str(folder))]
+        fitting = set.intersection(*holders) if holders else set()
+        if len(fitting) > 1:  # people who are always together: only the same number tells
+            fitting = {group for group in fitting if folder.name == f"group-{group:02}"}
+        for group in fitting:
+            names.setdefault(group, folder.name)
+    taken = {path.name for path in root.glob("group-*")}
+    for group in sorted(groups.keys() - names.keys()):
+        names[group] = next(n for n in map("group-{:02}".format, count(group)) if n not in taken)
+        taken.add(names[group])
+    return names
+
+
+def _content(photo: str) -> bytes:
+    with open(photo, "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def free_names(folder: Path, name: str) -> Iterator[Path]:

@@ -1,5 +1,7 @@
 """Bring the contents of a model of an older format up to the present one, in memory."""
 
+import numpy as np
+
 from eigenfaces.disk.container import Contents
 
 
@@ -18,4 +20,6 @@ def _from_format_1(contents: Contents) -> Contents:
         "description": descriptions[fields["settings"]["method"]],
     }
     fields["faces"] = [[*entry, None, None] for entry in fields["faces"]]
-    return Contents(fields, contents.arrays, 2)
+    # Right for the classic method. The texture has changed, so the robust one is refitted.
+    vagueness = np.ones(len(fields["faces"]), np.float32)
+    return Contents(fields, contents.arrays | {"vagueness": vagueness}, 2)

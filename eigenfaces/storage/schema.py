@@ -7,6 +7,8 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
+
 from eigenfaces.arrays import Array
 from eigenfaces.core.faces import Entry, FaceSet
 from eigenfaces.core.geometry import FRAME_VERSION, Frame, Pose
@@ -63,6 +65,7 @@ def encode(model: Parts) -> tuple[dict[str, Any], dict[str, Array]]:
         "crops": model.faces.pixels,
         "signatures": gallery.signatures.coordinates,
         "residuals": gallery.signatures.residuals,
+        "vagueness": gallery.vagueness,
         **{f"classifier.{name}": array for name, array in gallery.weights.items()},
     }
     for name, space in model.spaces.items():
@@ -90,15 +93,18 @@ def decode_source(contents: Contents) -> tuple[Settings, Recipe, FaceSet]:
 def decode(contents: Contents, settings: Settings, recipe: Recipe, faces: FaceSet) -> Parts:
     """The whole model, if its description is the present one."""
     fields, arrays, describer = contents.fields, contents.arrays, settings.describer
-    pixel, space = (
-        _space(contents, each.space, settings, each.row_length(recipe.size))
+    spaces = {
+        each.space: _space(contents, each.space, settings, each.row_length(recipe.size))
         for each in (PIXELS, describer)
-    )
+    }
+    pixel, space = spaces[PIXELS.space], spaces[describer.space]
     signatures = Signatures(arrays["signatures"], arrays["residuals"])
     rank = len(space.eigenvalues)
     _require(signatures.coordinates.shape == (len(faces), rank))
     _require(signatures.residuals.shape == (len(faces),) and settings.drop_first < rank)
-    gallery = Gallery(settings.ranking, signatures, faces.labels, space.eigenvalues, {})
+    vagueness = arrays["vagueness"]
+    _require(vagueness.shape == (len(faces),) and bool(np.all(vagueness > 0)))
+    gallery = Gallery(settings.ranking, signatures, vagueness, faces.labels, space.eigenvalues, {})
     shapes = describer.scoring.weight_shapes(gallery) | gallery.classifier_shapes()
     weights = {name: arrays[f"classifier.{name}"] for name in shapes}
     _require({name: array.shape for name, array in weights.items()} == shapes)

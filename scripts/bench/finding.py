@@ -16,7 +16,6 @@ from eigenfaces.core.geometry import FACE_WIDTH, Frame
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.loader import load_all, load_batch
 
-PROTOCOLS = Path(__file__).parent.parent / "protocols"
 Mark = tuple[complex, float]  # a marked face's center and width
 LFW_SUBJECT = (125 + 125j, 100)
 
@@ -55,7 +54,7 @@ def run(data: Path) -> None:
 
 def marked_faces(folder: str, role: str) -> dict[str, list[Mark]]:
     marks = defaultdict(list)
-    with (PROTOCOLS / "finding.csv").open(encoding="utf-8") as file:
+    with (tools.PROTOCOLS / "finding.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             if row["role"] == role and row["file"].startswith(folder):
                 center = complex(float(row["x"]), float(row["y"]))
@@ -79,7 +78,7 @@ def matched(marks: Sequence[Mark], faces: Sequence[Face]) -> dict[int, int]:
 
 
 def _other_figures(data: Path):
-    background = (PROTOCOLS / "background.csv").read_text("utf-8")
+    background = (tools.PROTOCOLS / "background.csv").read_text("utf-8")
     lfw = [p for p in sorted(data.glob("lfw/lfw/*/*.jpg")) if f"/{p.name}" not in background]
     files = sorted(data.glob("caltech/*/*.jpg"))
     caltech = list(load_all(files, Recipe()))

@@ -1,7 +1,9 @@
 """How often strangers are named when all photos share a flaw, in the smallest galleries."""
 
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 import eigenfaces
@@ -27,6 +29,11 @@ def _sunglasses(image: Image.Image) -> Image.Image:
     return image
 
 
+def _bands(period: int, image: Image.Image) -> Image.Image:
+    waves = 8 * np.sin(2 * np.pi * np.arange(image.height) / period)[:, None]
+    return Image.fromarray((np.asarray(image) + waves).clip(0, 255).astype(np.uint8))
+
+
 FLAWS = {
     "None": lambda image: image,
     "A face 16 pixels wide": lambda image: image.resize((28, 28)),
@@ -36,24 +43,32 @@ FLAWS = {
     "Cropped inside the outline": lambda image: image.crop((35, 25, 115, 128)),
     "Cut to a circle": _circle,
     "Painted sunglasses": _sunglasses,
+    "Faint bands, 6 pixels apart": partial(_bands, 6),
+    "Faint bands, 16 pixels apart": partial(_bands, 16),
 }
 
 
 def run(data: Path) -> None:
+    sets = portraits(data)
+    tools.print_header(["Flaw", *(f"{name} {n}x{k}" for name in sets for n, k in GALLERIES)])
+    for flaw in FLAWS:
+        cells = [cell(people, flaw, *gallery) for people in sets.values() for gallery in GALLERIES]
+        tools.print_row([flaw, *cells])
+
+
+def portraits(data: Path) -> dict[str, dict[str, list[Image.Image]]]:
     sets = {}
     for name, pattern in (("ORL", "orl/*/*.pgm"), ("Caltech", "caltech/*/*.jpg")):
         files = sorted(data.glob(pattern))
         sets[name] = people = {}
         for file, photo in zip(files, load_all(files, PORTRAIT), strict=True):
             people.setdefault(file.parent.name, []).append(Image.fromarray(photo.faces[0].pixels))
-    tools.print_header(["Flaw", *(f"{name} {n}x{k}" for name in sets for n, k in GALLERIES)])
-    for label, flaw in FLAWS.items():
-        cells = []
-        for people in sets.values():
-            source = {person: list(map(flaw, images)) for person, images in people.items()}
-            for known, photos in GALLERIES:
-                plan = eigenfaces.Plan(photos, strangers=1 - known / len(people), repeats=40)
-                summary = eigenfaces.evaluate(source, plan).summary
-                missed, named = 1 - summary["matched"], summary["strangers_named"]
-                cells.append(f"{100 * missed:.0f} / {100 * named:.1f}")
-        tools.print_row([label, *cells])
+    return sets
+
+
+def cell(people: dict[str, list[Image.Image]], flaw: str, known: int, photos: int) -> str:
+    """Per cent of known probes missed and of strangers named, with this flaw on every photo."""
+    source = {person: list(map(FLAWS[flaw], images)) for person, images in people.items()}
+    plan = eigenfaces.Plan(photos, strangers=1 - known / len(people), repeats=40)
+    summary = eigenfaces.evaluate(source, plan).summary
+    return f"{100 - 100 * summary['matched']:.0f} / {100 * summary['strangers_named']:.1f}"

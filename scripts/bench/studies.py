@@ -1,5 +1,7 @@
 """The figures that have no peer: classifiers, pairs, clusters, the two solvers."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from unittest import mock
 
@@ -7,10 +9,10 @@ import numpy as np
 from sklearn.metrics import pair_confusion_matrix
 
 import eigenfaces
-from bench import tools
+from bench import flaws, tools
 from eigenfaces import trainer
+from eigenfaces.evaluation.splits import read_splits
 
-PROTOCOLS = Path(__file__).parent.parent / "protocols"
 CLASSIFIERS = ["nearest", "centroid", "fisher", "svm", "network"]
 
 
@@ -34,27 +36,72 @@ def solvers(data: Path) -> None:
             tools.print_row([name, a["components"], _wrong(a), _wrong(b)])
 
 
-def pairs(data: Path) -> None:
+def pairs(data: Path, **options: object) -> None:
     tools.print_header(["Figure", "Result"])
-    for method in ("classic", "robust"):
-        summary = eigenfaces.evaluate_pairs(data / "lfw/pairsDevTest.txt", method=method).summary
-        tools.print_row([f"LFW pairs judged rightly, {method}", f"{summary['accuracy']:.1%}"])
+    listed = data / "lfw/pairsDevTest.txt"
+    for label, chosen in (("classic", {"method": "classic"}), ("as `verify` scores them", options)):
+        summary = eigenfaces.evaluate_pairs(listed, **chosen).summary
+        tools.print_row([f"LFW pairs judged rightly, {label}", f"{summary['accuracy']:.1%}"])
     _print_accepted("LFW", *summary["verify"].values())
-    rng = np.random.default_rng(0)
-    for name, pattern in (("ORL", "orl/*/*.pgm"), ("Caltech", "caltech/*/*.jpg")):
-        files = sorted(data.glob(pattern))
-        people = np.array([file.parent.name for file in files])
-        every = np.transpose(np.triu_indices(len(files), 1))
-        same = people[every[:, 0]] == people[every[:, 1]]
-        drawn = (rng.permutation(every[same])[:500], rng.permutation(every[~same])[:2000])
-        verdicts = ([eigenfaces.verify(files[a], files[b]).same for a, b in some] for some in drawn)
-        _print_accepted(name, *map(np.mean, verdicts))
-        firsts = [row for row in eigenfaces.cluster(files) if row.face in (1, None)]
-        groups = [row.group or -index for index, row in enumerate(firsts)]
-        (_, wrong), (missed, right) = pair_confusion_matrix(people, groups)
-        tools.print_row(
-            [f"`cluster` on {name}, pairwise F1", f"{2 * right / (2 * right + wrong + missed):.2f}"]
+    sets = {
+        name: _by_folder(data.glob(f"{name.lower()}/*/*.[pj][gp][mg]"))
+        for name in ("ORL", "Caltech")
+    }
+    banded = {
+        f"{name} with faint bands": [
+            (person, flaws.FLAWS["Faint bands, 16 pixels apart"](image))
+            for person, images in people.items()
+            for image in images
+        ]
+        for name, people in flaws.portraits(data).items()
+    }
+    for name, photos in (sets | banded).items():
+        _print_accepted(name, *_accepted(photos, options))
+    for name in ("lfw-5", "lfw-seven", "children"):
+        labeled, _ = read_splits(tools.PROTOCOLS / f"{name}.csv", data)
+        sets[f"the photos of {name}"] = list(
+            {p.photo: (p.person, p.photo) for p in labeled}.values()
         )
+    for name, photos in sets.items():
+        groups = _groups([photo for _, photo in photos], options)
+        (_, wrong), (missed, right) = pair_confusion_matrix([p for p, _ in photos], groups)
+        f1 = 2 * right / (2 * right + wrong + missed)
+        result = f"{f1:.2f}, {right / (right + wrong):.0%}, {groups.max()}"
+        tools.print_row([f"`cluster` on {name}: F1, pairs that are right, groups", result])
+    background = (tools.PROTOCOLS / "background.csv").read_text("utf-8")
+    lfw = [
+        file
+        for file in sorted(data.glob("lfw/lfw/*/*_0001.jpg"))
+        if f"/{file.name}" not in background
+    ]
+    for name, files in (("LFW", lfw[::3][:300]), ("ORL", sorted(data.glob("orl/*/1.pgm")))):
+        label = f"`cluster` on {len(files)} people of {name}, one photo each: put in a group"
+        tools.print_row([label, f"{np.mean(_groups(files, options) > 0):.1%}"])
+
+
+def _by_folder(files: Iterable[Path]) -> list[tuple[str, Path]]:
+    return [(file.parent.name, file) for file in sorted(files)]
+
+
+def _accepted(photos: list[tuple[str, object]], options: dict) -> list[float]:
+    """Of 500 random pairs of one person, and 1,000 of two."""
+    people, rng = np.array([person for person, _ in photos]), np.random.default_rng(0)
+    every = np.transpose(np.triu_indices(len(photos), 1))
+    same = people[every[:, 0]] == people[every[:, 1]]
+
+    def accepts(a: int, b: int) -> bool:
+        with suppress(eigenfaces.PhotoError):
+            return eigenfaces.verify(photos[a][1], photos[b][1], **options).same
+        return False
+
+    drawn = rng.permutation(every[same])[:500], rng.permutation(every[~same])[:1000]
+    return [np.mean([accepts(a, b) for a, b in some]) for some in drawn]
+
+
+def _groups(files: list, options: dict) -> np.ndarray:
+    """The group of each photo's first face. One in none gets a negative number of its own."""
+    firsts = [row for row in eigenfaces.cluster(files, **options) if row.face in (1, None)]
+    return np.array([row.group or -index for index, row in enumerate(firsts, 1)])
 
 
 def _print_accepted(name: str, same: float, others: float) -> None:
@@ -64,7 +111,7 @@ def _print_accepted(name: str, same: float, others: float) -> None:
 
 
 def _evaluate(data: Path, protocol: str, **options: object) -> dict:
-    return eigenfaces.evaluate(data, splits=PROTOCOLS / f"{protocol}.csv", **options).summary
+    return eigenfaces.evaluate(data, splits=tools.PROTOCOLS / f"{protocol}.csv", **options).summary
 
 
 def _wrong(summary: dict) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 COMMAND = str(Path(sys.executable).with_name("eigenfaces"))
+PROTOCOLS = Path(__file__).parent.parent / "protocols"
 OURS = {"eigenfaces": (), "eigenfaces-classic": ("--method", "classic")}
 
 

@@ -8,21 +8,23 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from eigenfaces.arrays import Array
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame, Pose
+from eigenfaces.features.texture import both_views
 from eigenfaces.finding.aligner import align, guess_at
 from eigenfaces.finding.regions import cut_frame
 from eigenfaces.inputs.photos import read
 
+PROTOCOLS = Path(__file__).parent.parent / "protocols"
 LFW_SIDE = 250
 LFW_POSE = Pose(125 + 125j, 56)  # LFW centers each photo on a detector's box
 
 
 class Background:
     def __init__(self, data: Path) -> None:
-        listing = Path(__file__).parent.parent / "protocols" / "background.csv"
-        with listing.open(encoding="utf-8") as file:
+        with (PROTOCOLS / "background.csv").open(encoding="utf-8") as file:
             rows = list(csv.DictReader(file))
-        self.data = data
+        self.data, self.files = data, [row["file"] for row in rows]
         self.people = np.unique([row["person"] for row in rows], return_inverse=True)[1]
         self.photos = [read(data / row["file"]).gray for row in rows]
 
@@ -40,6 +42,10 @@ class Background:
     def faces(self) -> Array:
         """Each photo's aligned face in the standard frame."""
         return self.cut(STANDARD_FRAME, np.arange(len(self.photos)))
+
+    @cached_property
+    def patterns(self) -> Array:
+        return both_views(Cuts(self.faces))
 
     def cut(self, frame: Frame, indices: Array) -> Array:
         return np.stack(

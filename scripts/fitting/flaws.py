@@ -1,33 +1,36 @@
 """Flaws that photos of different people can share, and that would pass for likeness."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image
 from scipy import ndimage
 
 from eigenfaces.arrays import Array
+from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame
-from eigenfaces.features.texture import pooled_patterns
+from eigenfaces.features.texture import both_views
 from fitting.background import Background
 
 Random = np.random.Generator
 Flaw = Callable[[Background, Array, Random], Array]  # some faces, flawed alike at a random strength
 
+_SETS = 32  # of each flaw
 # The face coordinates of each pixel.
 _X = np.linspace(STANDARD_FRAME.left, STANDARD_FRAME.right, STANDARD_SIZE[0])
 _Y = np.linspace(STANDARD_FRAME.top, STANDARD_FRAME.bottom, STANDARD_SIZE[1])[:, None]
 
 
-def flawed_sets(
-    background: Background, chosen: Array, flaw: Flaw, count: int
-) -> Iterator[tuple[Array, Array]]:
-    """Random sets of the chosen photos: their indices, and their patterns with this flaw."""
-    rng = np.random.default_rng(0)
-    for _ in range(count):
-        some = rng.choice(np.flatnonzero(chosen), 150, replace=False)
-        yield some, pooled_patterns(flaw(background, some, rng).round().clip(0, 255))
+@cache
+def flawed_sets(background: Background, flaw: Flaw) -> list[tuple[Array, Array]]:
+    """Random sets of photos, each at one strength of this flaw: their indices and patterns."""
+    rng, sets = np.random.default_rng(0), []
+    for _ in range(3 * _SETS if flaw is banded else _SETS):  # bands come in many forms
+        some = rng.choice(len(background.faces), 80, replace=False)
+        faces = flaw(background, some, rng).round().clip(0, 255).astype(np.uint8)
+        sets.append((some, both_views(Cuts(faces))))
+    return sets
 
 
 def tight(background: Background, some: Array, rng: Random) -> Array:
@@ -64,6 +67,15 @@ def overexposed(background: Background, some: Array, rng: Random) -> Array:
     return faces * (255 / np.quantile(faces, rng.uniform(0.3, 0.9), (1, 2), keepdims=True))
 
 
+def banded(background: Background, some: Array, rng: Random) -> Array:
+    """Faint stripes, as a scanner, a printer or a photographed screen leaves them."""
+    angle = rng.choice([0, np.pi / 2, rng.uniform(0, np.pi)])
+    period = np.exp(rng.uniform(np.log(0.065), np.log(0.42)))  # in face units
+    phases = rng.uniform(0, 2 * np.pi) + rng.normal(0, 0.5, (len(some), 1, 1))
+    waves = np.sin(2 * np.pi * (_Y * np.cos(angle) + _X * np.sin(angle)) / period + phases)
+    return background.faces[some] + rng.uniform(3, 14) * waves
+
+
 def _hidden(
     shape: Callable[[Array, Array, Random], Array], background: Background, some: Array, rng: Random
 ) -> Array:
@@ -91,16 +103,17 @@ def _sunglasses(x: Array, y: Array, rng: Random) -> Array:
     return tall * (1 - np.hypot((abs(x) - 0.29) / wide, (y + 0.22) / tall))
 
 
-# Each flaw, with the weight of its directions in the prior. Those of weight 0 overlap with traits
-# that tell people apart, so they are left to the vagueness alone.
+# Each flaw, with the weight of its directions in the prior. Those of low weight overlap with traits
+# that tell people apart, so they are mostly left to the vagueness.
 FLAWS: dict[Flaw, float] = {
     tight: 45,
     padded: 45,
-    blurred: 15,
-    small: 0,
+    blurred: 25,
+    small: 10,
     noisy: 0,
-    overexposed: 15,
-    partial(_hidden, _outside_oval): 20,
-    partial(_hidden, _mask): 0,
-    partial(_hidden, _sunglasses): 0,
+    overexposed: 20,
+    banded: 70,
+    partial(_hidden, _outside_oval): 30,
+    partial(_hidden, _mask): 10,
+    partial(_hidden, _sunglasses): 15,
 }

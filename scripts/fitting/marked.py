@@ -15,10 +15,9 @@ from eigenfaces.finding.aligner import guess_at
 from eigenfaces.finding.checks import align_and_judge
 from eigenfaces.finding.pyramid import Pyramid
 from eigenfaces.inputs.photos import read
-from fitting.background import Background
+from fitting.background import PROTOCOLS, Background
 from fitting.checks import SCENES
 
-PROTOCOLS = Path(__file__).parent.parent / "protocols"
 # From the circle with the area of an FDDB ellipse to the aligner's pose: the median step.
 _ELLIPSE_TO_POSE = (0, 0.128, -0.119, 0)
 

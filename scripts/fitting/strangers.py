@@ -3,8 +3,9 @@
 import numpy as np
 
 from eigenfaces.arrays import Array
-from eigenfaces.features.texture import pooled_patterns, whitened
+from eigenfaces.features.texture import from_patterns
 from eigenfaces.matching.calibration import bent_quantiles, fit_tail
+from eigenfaces.parameters import shipped
 from fitting.background import Background
 from fitting.texture import prior_of
 
@@ -12,33 +13,18 @@ FOLDS = 4
 
 
 def fit(background: Background) -> dict[str, Array]:
-    aligned, same, shared = [], [], []
+    parts = []
     for fold in range(FOLDS):
         out = background.people % FOLDS == fold
-        prior = prior_of(background, ~out)
-        people = background.people[out]
-        strangers = people[:, None] != people
-        cosines = _cosines(background.faces[out], prior)
-        aligned.append(cosines[strangers])
-        # Two photos of one person: their own cosine, and how alike strangers score against both.
-        for a, b in np.argwhere(np.triu(~strangers, 1)):
-            same.append(cosines[a, b])
-            shared.append(np.mean((cosines[a] * cosines[b])[strangers[a]]) / aligned[-1].var())
-
-    evidence = np.concatenate(aligned)
+        prior, people = prior_of(background, ~out), background.people[out]
+        rows, vagueness = from_patterns(background.patterns[out], prior, shipped("vagueness"))
+        rows /= np.sqrt(vagueness)[:, None]
+        parts.append((rows @ rows.T)[people[:, None] < people])
+    evidence = np.concatenate(parts)
     skew = min(np.linspace(0.01, 0.3, 30), key=lambda skew: _misfit(evidence, skew))
-    # Photos taken alike share their noise, so strangers in them score as if there were none.
-    # The spread then grows by this factor, which is the caution that a small gallery needs.
-    noiseless = np.mean(shared) / np.mean(same)
-    fitted = {"skew": np.array([skew]), "correlations": np.array([np.mean(shared), np.mean(same)])}
-    fitted["tail"] = np.array(fit_tail(evidence, 1e-4, skew)) * [1, noiseless]
-    print(" ", fitted)
-    return fitted
-
-
-def _cosines(faces: Array, prior: dict[str, Array]) -> Array:
-    vectors = whitened(pooled_patterns(faces), prior)
-    return vectors @ vectors.T
+    spread = fit_tail(evidence, 1e-4, skew)[1]
+    print(f"  spread {spread:.4f}, skew {skew:.2f}")
+    return {"tail": np.array([spread, skew])}
 
 
 def _misfit(evidence: Array, skew: float) -> float:

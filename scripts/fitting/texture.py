@@ -4,18 +4,18 @@ import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
 from eigenfaces.arrays import Array, group_means, squared_lengths, unit
-from eigenfaces.features.texture import PATCH, even_light, patches, pooled_patterns, symmetry
+from eigenfaces.features.patterns import PATCH, even_light, patches
+from eigenfaces.features.texture import VIEWS, deviations
 from fitting.background import Background
 from fitting.flaws import FLAWS, flawed_sets
 
-FILTERS = 12
-PATTERNS = 96
-PRIOR_DIRECTIONS = 300  # for each half of a texture vector
-_SETS = 60  # of each flaw
+FILTERS = 10
+PATTERNS = 48
+PRIOR_DIRECTIONS = 240  # for each half of each view
 
 
 def fit_patterns(background: Background) -> dict[str, Array]:
-    sample = patches(even_light(background.faces[::3]))[:, ::5].reshape(-1, PATCH, PATCH)
+    sample = patches(even_light(background.faces[::3], 2.0))[:, ::5].reshape(-1, PATCH, PATCH)
     # With their mirrors among the patches, every component is exactly even or odd.
     both = np.concatenate([sample, sample[..., ::-1]]).reshape(-1, PATCH * PATCH).astype(float)
     both -= both.mean(axis=1, keepdims=True)
@@ -42,37 +42,34 @@ def fit_prior(background: Background) -> dict[str, Array]:
 
 
 def prior_of(background: Background, chosen: Array) -> dict[str, Array]:
-    halves = pooled_patterns(background.faces[chosen])
+    """Fitted on the photos that the mask `chosen` selects."""
+    patterns = background.patterns[chosen]
     people = np.unique(background.people[chosen], return_inverse=True)[1]
-    mean = halves.mean(axis=0)
-    mean[1] = 0
-    symmetric, asymmetric = (halves - mean).transpose(1, 0, 2)
+    mean = patterns.mean(axis=0)
+    mean[1] = 0  # the mirrors of these faces are faces too
+    prior = {"mean": mean, "scale": (patterns - mean).std(axis=0) ** -0.5}
+    values = deviations(patterns, prior)
     # Removing most of each person's mean leaves what varies within a person. What stays of it
     # damps traits that many people share, and that would make strangers look alike.
-    within = symmetric - 0.7 * group_means(symmetric, people)[people]
-    flaws = _flaw_shifts(background, chosen)
-    fits = [
-        randomized_svd(np.concatenate(rows), PRIOR_DIRECTIONS, random_state=0)
-        for rows in zip((within, asymmetric), flaws, strict=True)
-    ]
-    deviations, axes = (np.stack([fit[part] for fit in fits]) for part in (1, 2))
-    basis = np.round(axes * 127 / abs(axes).max(axis=2, keepdims=True))
-    shrink = (1 - deviations.min() / deviations) / squared_lengths(basis)
-    return {
-        "mean": mean,
-        "basis": basis.astype(np.int8),
-        "shrink": shrink.astype(np.float32),
-        "symmetry": np.median(symmetry(halves, mean), keepdims=True),
-    }
+    means = group_means(values[:, 0].reshape(len(values), -1), people)
+    values[:, 0] -= 0.85 * means[people].reshape(values[:, 0].shape)
+    values = np.concatenate([values, deviations(mean + _flaw_shifts(background, chosen), prior)])
+    for name, cells in VIEWS.items():
+        halves = values[:, :, cells].reshape(len(values), 2, -1).transpose(1, 0, 2)
+        fits = [randomized_svd(half, PRIOR_DIRECTIONS, random_state=0) for half in halves]
+        spreads, axes = (np.stack([fit[part] for fit in fits]) for part in (1, 2))
+        basis = np.round(axes * 127 / abs(axes).max(axis=2, keepdims=True))
+        shrink = (1 - spreads[:, -1:] / spreads) / squared_lengths(basis)
+        prior |= {f"{name}.basis": basis.astype(np.int8), f"{name}.shrink": shrink}
+    return prior
 
 
 def _flaw_shifts(background: Background, chosen: Array) -> Array:
-    """How each flaw moves the mean face, at many strengths. Shaped (2, shifts, 2592)."""
-    clean = pooled_patterns(background.faces)
-    shifts = [
-        weight / np.sqrt(_SETS) * (flawed - clean[some]).mean(axis=0)
-        for flaw, weight in FLAWS.items()
-        if weight
-        for some, flawed in flawed_sets(background, chosen, flaw, _SETS)
-    ]
-    return np.stack(shifts, axis=1).astype(np.float32)
+    """How each flaw moves the mean face, at many strengths."""
+    shifts = []
+    for flaw, weight in FLAWS.items():
+        sets = flawed_sets(background, flaw)
+        for some, flawed in sets:
+            moves = (flawed - background.patterns[some])[chosen[some]]
+            shifts.append(weight / len(sets) ** 0.5 * moves.mean(axis=0))
+    return np.stack(shifts)
