@@ -9,11 +9,12 @@ from eigenfaces.core.faces import Cuts
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Grouped
 from eigenfaces.features.copies import copy_pairs
-from eigenfaces.features.texture import DESCRIBER as TEXTURE
+from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe
-from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.folders import PathLike, expand
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.loader import load_all
+from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.groups import MAX_FACES, group_faces
 from eigenfaces.parallel.batches import Progress
 from eigenfaces.parallel.cores import blas_on_all_cores
@@ -25,6 +26,7 @@ def cluster(
     *,
     detect: Detect = "auto",
     min_face: int | None = None,
+    embedding: PathLike | None = None,
     progress: Progress | None = None,
 ) -> list[Grouped]:
     """Group the faces of unlabeled photos by person, without being told how many there are.
@@ -35,11 +37,13 @@ def cluster(
         photos: Folders, paths, Pillow images, or arrays shaped (height, width[, channels]).
         detect: "auto", "always" or "never" to look for faces.
         min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
+        embedding: The ONNX file of a face network to describe the faces with.
         progress: Called with how many photos are read, and of how many.
     """
     photos = expand(photos)
     _check_amount(len(photos), "photos")
-    recipe = choose_recipe(photos, Settings(detect=detect, min_face=min_face).framing)
+    settings = Settings.of(detect=detect, min_face=min_face, embedding=embedding)
+    recipe = choose_recipe(photos, settings.framing)
     loaded = list(load_all(photos, recipe, progress))
     # In order of content, so that the groups and their numbers do not depend on file names.
     order = sorted(
@@ -50,7 +54,9 @@ def cluster(
     _check_amount(len(order), "faces")
     faces = [loaded[index].faces[number] for _, number, index in order]
     numbers = (
-        _group_numbers(Cuts.of(faces, recipe.frame), [index for *_, index in order])
+        _group_numbers(
+            Cuts.of(faces, recipe.frame), [index for *_, index in order], settings.describer
+        )
         if faces
         else []
     )
@@ -71,15 +77,16 @@ def cluster(
     return rows
 
 
-def _group_numbers(faces: Cuts, photos: list[int]) -> list[int | None]:
+def _group_numbers(faces: Cuts, photos: list[int], describer: Describer) -> list[int | None]:
     """1 for the largest group, 2 for the next; None for a face on its own. Copies count once."""
     originals = np.arange(len(faces))
     for copy, earlier in copy_pairs(faces.pixels):
         originals[copy] = originals[earlier]
     distinct, of_distinct = np.unique(originals, return_inverse=True)
-    described = TEXTURE.describe_all(faces).take(distinct)
+    described, scoring = describer.describe_all(faces).take(distinct), describer.scoring
+    assert isinstance(scoring, CosineScoring)
     with blas_on_all_cores():
-        groups = group_faces(described, np.take(photos, distinct), TEXTURE.scoring.strangers)
+        groups = group_faces(described, np.take(photos, distinct), scoring.strangers)
     counted = np.bincount(groups)
     groups = groups[of_distinct]
     ranks = np.argsort(np.argsort(-np.bincount(groups) * (counted > 1), kind="stable"))

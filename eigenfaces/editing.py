@@ -12,9 +12,9 @@ from eigenfaces.core.options import LEAST_MIN_FACE
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.inputs.confirmed import confirmed_photos
-from eigenfaces.inputs.folders import expand
+from eigenfaces.inputs.folders import PathLike, expand
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.inputs.sources import Labeled, PathLike
+from eigenfaces.inputs.sources import Labeled
 from eigenfaces.labeling import choose_faces, held_as, pointed_at
 from eigenfaces.loader import Loaded, load_all, load_batch
 from eigenfaces.model import Model
@@ -77,7 +77,9 @@ def forget(model: Model, *names: str, progress: Progress | None = None) -> Model
     # Another person's photo can have the name in its path, as in alice/with-bob.jpg.
     for name in (name for name in names if any(map(str.isalpha, name))):
         word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
-        kept = [LabeledFace(e._replace(photo=word.sub("_", e.photo)), face) for e, face in kept]
+        kept = [
+            f._replace(entry=f.entry._replace(photo=word.sub("_", f.entry.photo))) for f in kept
+        ]
     return fit(kept, model.recipe, model.settings, progress=progress)
 
 
@@ -106,10 +108,10 @@ def _with_photos(
         for face, indices in zip(photo.faces, held_as(photo, old), strict=True)
     }
     new, overruled = [], set()
-    for place, (entry, pixels) in _by_place(found).items():
-        indices = held[place]
+    for place, face in _by_place(found).items():
+        entry, indices = face.entry, held[place]
         if {old.entries[index].person for index in indices} != {entry.person}:
-            new.append(LabeledFace(entry._replace(added_later=True), pixels))
+            new.append(face._replace(entry=entry._replace(added_later=True)))
             overruled.update(indices)
     notices = []
     if len(found) > len(new):
@@ -119,7 +121,7 @@ def _with_photos(
 
     comparison = model.compare(new)
     named = comparison.named(model.settings.false_match_rate)
-    for (entry, _), nearest, matches in zip(new, comparison.nearest, named, strict=True):
+    for (entry, *_), nearest, matches in zip(new, comparison.nearest, named, strict=True):
         before = {old.entries[index].person for index in held[entry.digest, entry.box]}
         for person in sorted(before - {entry.person}):
             notices.append(f"{entry.photo}: the face of {person} is now {entry.person}.")

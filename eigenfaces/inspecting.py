@@ -61,7 +61,7 @@ def signatures(
         rows = zip(model.faces.entries, gallery_signatures(model, space), strict=True)
         return [Signature(entry.photo, None, None, entry.person, row) for entry, row in rows]
 
-    recipe = model.recipe_with(min_face=min_face)
+    recipe = model.recipe_with(min_face=min_face, space=space)
 
     def work(batch: Sequence[Photo]) -> list[Signature]:
         loaded = load_batch(batch, recipe)
@@ -103,7 +103,11 @@ def reconstruct(
         check_count("each step", count, 0)
         if count > rank:
             raise OptionError(f"the model has {rank} components, not {count}")
-    face = load_batch([photo], model.recipe_with(min_face=min_face))[0].first_face().pixels
+    face = (
+        load_batch([photo], model.recipe_with(min_face=min_face, space="pixel"))[0]
+        .first_face()
+        .pixels
+    )
     row = face.reshape(1, -1)
     coordinates, found = space.project(row).coordinates, []
     for count in sorted(set(steps or (0, *(n for n in _STEPS if n < rank), rank))):

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from eigenfaces.arrays import Array, unit
+from eigenfaces.arrays import unit
 from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace, Place
 from eigenfaces.core.geometry import SAME_PLACE, Box, overlap
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes, Skipped
+from eigenfaces.features import describer_of
 from eigenfaces.features.copies import close_likeness
-from eigenfaces.features.texture import DESCRIBER as TEXTURE
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Labeled
 from eigenfaces.loader import Loaded
@@ -33,12 +33,12 @@ def choose_faces(
     Of several faces it takes the most prominent, unless another is clearly the named person, or
     `known` has it as somebody else.
     """
-    references: dict[str, list[Array]] = defaultdict(list)
-    for entry, pixels in known.items() if known else ():
-        references[entry.person].append(pixels)
+    references: dict[str, list[Face | LabeledFace]] = defaultdict(list)
+    for held in known.items() if known else ():
+        references[held.entry.person].append(held)
     for photo, result in zip(photos, loaded, strict=True):
         if len(result.faces) == 1:
-            references[photo.person].append(result.faces[0].pixels)
+            references[photo.person].append(result.faces[0])
 
     faces, skipped, notices = [], [], []
     for number, (photo, result) in enumerate(zip(photos, loaded, strict=True), 1):
@@ -63,7 +63,7 @@ def choose_faces(
                 notices.append(f"{file} has {len(result.faces)} faces; used the {which}.")
         if face:
             entry = Entry(photo.person, file, result.digest, box=face.box, pose=face.pose)
-            faces.append(LabeledFace(entry, face.pixels))
+            faces.append(LabeledFace(entry, face.pixels, face.vector))
     return faces, Notes(tuple(skipped), tuple(notices))
 
 
@@ -127,11 +127,11 @@ def _unclaimed(photo: Loaded, person: str, known: FaceSet | None) -> list[Face]:
     ] or photo.faces
 
 
-def _likeliest(faces: list[Face], references: list[Array], recipe: Recipe) -> Face:
+def _likeliest(faces: list[Face], references: list[Face | LabeledFace], recipe: Recipe) -> Face:
     if len(faces) == 1 or not references:
         return faces[0]
-    pixels = [face.pixels for face in faces] + references[:_MOST_REFERENCES]
-    rows = TEXTURE.describe(Cuts(np.stack(pixels), recipe.frame)).rows
+    cuts = Cuts.of([*faces, *references[:_MOST_REFERENCES]], recipe.frame)
+    rows = describer_of("robust").describe(cuts).rows if cuts.vectors is None else cuts.vectors
     cosines = rows[: len(faces)] @ unit(rows[len(faces) :].mean(axis=0))
     cosines[0] += _CLEAR_LEAD
     return faces[int(cosines.argmax())]

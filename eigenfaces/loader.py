@@ -9,6 +9,7 @@ from typing import NamedTuple
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import PhotoError
 from eigenfaces.core.faces import Face
+from eigenfaces.core.geometry import Detection
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.finding.finder import cut, find
 from eigenfaces.inputs.folders import path_of
@@ -43,8 +44,8 @@ def load_batch(
         for picture in group:
             file = path_of(photos[len(results)])
             if isinstance(picture, Picture):
-                faces = [Face(cut(picture, one, recipe), *one) for one in next(found)]
-                results.append(Loaded(file, faces, _digest(picture)))
+                faces = cut_faces(picture, next(found), recipe)
+                results.append(Loaded(file, faces, digest_of(picture)))
             else:
                 results.append(Loaded(file, [], error=picture))
     return results
@@ -56,6 +57,14 @@ def load_all(
     """As `load_batch`, on all cores."""
     for batch in in_batches(partial(load_batch, recipe=recipe), photos, BATCH, progress):
         yield from batch
+
+
+def cut_faces(picture: Picture, detections: Sequence[Detection], recipe: Recipe) -> list[Face]:
+    faces = [Face(cut(picture, one, recipe), *one) for one in detections]
+    if recipe.measurer is None or not faces:
+        return faces
+    vectors = recipe.measurer.measure(picture, detections)
+    return [face._replace(vector=vector) for face, vector in zip(faces, vectors, strict=True)]
 
 
 def flatten(faces: Array) -> Array:
@@ -75,7 +84,7 @@ def _groups(pictures: Iterator[Picture | str]) -> Iterator[list[Picture | str]]:
     yield group
 
 
-def _digest(picture: Picture) -> str:
+def digest_of(picture: Picture) -> str:
     """Saved models know their photos by this, so it must never change."""
     pixels = picture.gray.tobytes()
     return f"{zlib.crc32(pixels):08x}{zlib.adler32(pixels):08x}"

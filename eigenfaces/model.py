@@ -113,12 +113,20 @@ class Model(Parts):
         describer = PIXELS if space == PIXELS.space else self.settings.describer
         return self.space(space).project(describer.describe(faces).rows)
 
-    def recipe_with(self, detect: Detect | None = None, min_face: int | None = None) -> Recipe:
-        """How this model cuts faces, with the caller's way of looking for them."""
+    def recipe_with(
+        self, detect: Detect | None = None, min_face: int | None = None, space: str | None = None
+    ) -> Recipe:
+        """How this model cuts faces, with the caller's way of looking for them.
+
+        For the pixel `space` alone, a face network is not needed.
+        """
         recipe = self.recipe._replace(detect=detect or self.recipe.detect, min_face=min_face)
         check_min_face(min_face)
         check_choice("detect", recipe.detect, Detect)
-        return recipe
+        if self.settings.embedding is None or space == PIXELS.space:
+            return recipe
+        self.settings.embedding.opened()  # a missing file is refused before any row is given
+        return recipe._replace(measurer=self.settings.embedding)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the model as one file, readable by its owner only.

@@ -1,8 +1,9 @@
 """The training options, checked once for the command line and for Python."""
 
+import os
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from eigenfaces.core.errors import OptionError
 from eigenfaces.core.geometry import Size
@@ -20,14 +21,17 @@ from eigenfaces.core.options import (
     is_within,
 )
 from eigenfaces.core.recipe import Detect, Framing
-from eigenfaces.features import METHODS, describer_of
+from eigenfaces.features import EMBEDDING, METHODS, describer_of
 from eigenfaces.features.describer import Describer
+
+if TYPE_CHECKING:
+    from eigenfaces.features.trial import FaceNetwork
 
 _BY_DISTANCE = ("nearest", "centroid")
 
 
 class Options(TypedDict, total=False):
-    """The fields of Settings, as keyword arguments."""
+    """The keyword arguments of `Settings.of`."""
 
     method: str
     components: int | None
@@ -40,6 +44,7 @@ class Options(TypedDict, total=False):
     detect: Detect
     false_match_rate: float
     min_face: int | None
+    embedding: str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -57,9 +62,24 @@ class Settings:
     detect: Detect = "auto"
     false_match_rate: float = DEFAULT_RATE
     min_face: int | None = None
+    embedding: "FaceNetwork | None" = None
+
+    @classmethod
+    def of(cls, **options: Any) -> "Settings":
+        """From a user's Options. The file of a face network is tried, and sets the method."""
+        if (path := options.pop("embedding", None)) is None:
+            return cls(**options)
+        from eigenfaces.features.trial import tried
+
+        method = options.pop("method", EMBEDDING)
+        if method != EMBEDDING:
+            raise OptionError(f"a face network is a method of its own; leave out method {method}")
+        return cls(method, **options, embedding=tried(path))
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, METHODS)
+        if self.method == EMBEDDING and self.embedding is None:
+            raise OptionError("the embedding method needs the file of a face network")
+        check_choice("method", self.method, [EMBEDDING] if self.embedding else METHODS)
         check_choice("scaling", self.scaling, Scaling)
         check_choice("detect", self.detect, Detect)
         check_choice("classifier", self.ranking.classifier, Classifier)
@@ -91,7 +111,11 @@ class Settings:
     @property
     def describer(self) -> Describer:
         """The method's way of turning faces into rows."""
-        return describer_of(self.method)
+        if self.embedding is None:
+            return describer_of(self.method)
+        from eigenfaces.features.embedding import Embedding
+
+        return Embedding(self.embedding)
 
     @property
     def ranking(self) -> Ranking:
@@ -104,7 +128,16 @@ class Settings:
             classifier, distance if classifier in _BY_DISTANCE else None, self.drop_first
         )
 
+    def as_fields(self) -> dict[str, Any]:
+        """For output: with the ranking that applies, and only the essentials of a network."""
+        network = self.embedding and {
+            k: getattr(self.embedding, k) for k in ("path", "checksum", "pixels")
+        }
+        return vars(self) | self.ranking._asdict() | {"embedding": network}
+
     @property
     def framing(self) -> Framing:
         """What these settings ask of a recipe."""
-        return Framing(self.size, self.detect, self.describer.aligns_crops, self.min_face)
+        return Framing(
+            self.size, self.detect, self.describer.aligns_crops, self.min_face, self.embedding
+        )

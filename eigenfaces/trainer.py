@@ -6,9 +6,10 @@ what names a probe, and `fit_components` from rows to a space.
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Unpack
 
 import numpy as np
@@ -20,7 +21,7 @@ from eigenfaces.core.options import Names, Scaling
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.core.space import Described, FaceSpace, Signatures
-from eigenfaces.disk.container import MAX_BYTES
+from eigenfaces.disk.container import MAX_BYTES, has_magic
 from eigenfaces.features.copies import near_copy_numbers
 from eigenfaces.features.describer import Describer
 from eigenfaces.features.pixels import PIXELS
@@ -39,6 +40,7 @@ from eigenfaces.parallel.cores import blas_on_all_cores, blas_on_one_core
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
 from eigenfaces.pca.streamed import fit_streamed
+from eigenfaces.recutting import cut_again, old_faces
 from eigenfaces.settings import Options, Settings
 
 MAX_FACES = 500_000
@@ -59,30 +61,39 @@ def train(
     """Build a model. `model.notes` says what was skipped and why.
 
     Args:
-        source: Folders, list files, or a mapping from each name to its photos.
+        source: Folders, list files, saved models, or a mapping from each name to its photos.
         names: Where a name comes from: "folder", "parent" or "file". Default: from the layout.
         scheduler: The address of a dask scheduler whose workers do the work.
         progress: Called with how much of each phase is done, and of how much.
         options: Those of `eigenfaces train`, with `size=(width, height)`.
     """
-    settings = Settings(**options)
+    settings = Settings.of(**options)
+    models, others = _models_among(source)
     with _working_on(scheduler):
-        photos, source_notes = gather(source, names)
+        photos, notes = gather(others, names) if others or not models else ([], Notes())
+        old = [face for model in models for face in old_faces(model)]
         if settings.ranking.is_learned:
-            learned.check_available(settings.ranking.classifier, len({p.person for p in photos}))
+            people = {photo.person for photo in photos} | {one.face.entry.person for one in old}
+            learned.check_available(settings.ranking.classifier, len(people))
         # Absolute, because a remote worker has another working folder.
         paths = [os.path.abspath(path) if (path := path_of(p.photo)) else p.photo for p in photos]
-        recipe = choose_recipe(paths, settings.framing)
-        _check_size(len(photos), recipe, settings)
+        recipe = choose_recipe(
+            [*paths, *(one.path for one in old if os.path.isfile(one.path))], settings.framing
+        )
+        _check_size(len(photos) + len(old), recipe, settings)
+        carried, old_notes = cut_again(old, recipe, progress)
         faces, photo_notes = choose_faces(photos, list(load_all(paths, recipe, progress)), recipe)
+        places = {(face.entry.digest, face.entry.box) for face in carried}
+        faces = carried + [f for f in faces if (f.entry.digest, f.entry.box) not in places]
+        photo_notes = old_notes.joined(photo_notes)
         if not faces:
             first = photo_notes.skipped[0]
-            remedy = (
-                "" if first.unreadable else " To use each picture as it is, pass --detect never."
-            )
+            remedy = " To use each picture as it is, pass --detect never." * (not first.unreadable)
             raise SourceError(f"No photo gave a face ({first.file}: {first.reason}).{remedy}")
-        recipe, settings = recipe._replace(min_face=None), replace(settings, min_face=None)
-        return fit(faces, recipe, settings, source_notes.joined(photo_notes), progress)
+        recipe = recipe._replace(min_face=None, measurer=None)
+        return fit(
+            faces, recipe, replace(settings, min_face=None), notes.joined(photo_notes), progress
+        )
 
 
 def fit(
@@ -179,6 +190,15 @@ def fit_components(
 def check_components(settings: Settings, faces: int) -> None:
     if min(settings.components or 0, faces) > MAX_COMPONENTS:
         raise OptionError(f"{settings.components} is over the limit of {MAX_COMPONENTS} components")
+
+
+def _models_among(source: Source) -> tuple[list[str], Source]:
+    """The saved models of a source, and the rest of it."""
+    if isinstance(source, Mapping):
+        return [], source
+    paths = [os.fspath(p) for p in ([source] if isinstance(source, str | os.PathLike) else source)]
+    models = [path for path in paths if os.path.isfile(path) and has_magic(Path(path))]
+    return sorted(set(models)), [path for path in paths if path not in models]
 
 
 def _cores_for(faces: int) -> AbstractContextManager[object]:

@@ -5,10 +5,11 @@ that has eigenfaces and its dev extra installed.
 """
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, commands, finding, flaws, scale, speed, studies, unknown
+from bench import accuracy, commands, finding, flaws, network, scale, speed, studies, unknown
 
 PROTOCOLS = sorted(
     path
@@ -31,11 +32,15 @@ STUDIES = {
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["accuracy", *STUDIES, *TIMED])
+    parser.add_argument(
+        "part", choices=["accuracy", *STUDIES, *TIMED, "embedding", "dlib", "yunet"]
+    )
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("protocols", type=Path, nargs="*", default=PROTOCOLS, help="for accuracy")
     parser.add_argument("--no-peers", action="store_true", help="accuracy of eigenfaces only")
     parser.add_argument("--repeats", type=int, default=5, help="timed runs of each job")
+    parser.add_argument("--network", type=Path, help="the ONNX file, for embedding, dlib and yunet")
+    parser.add_argument("--dlib-python", default=sys.executable, help="has face_recognition")
     arguments = parser.parse_args()
     data = arguments.data.resolve()
     with tempfile.TemporaryDirectory() as folder:
@@ -43,6 +48,12 @@ def main() -> None:
             TIMED[arguments.part](data, Path(folder), arguments.repeats)
         elif arguments.part in STUDIES:
             STUDIES[arguments.part](data)
+        elif arguments.part == "embedding":
+            network.accuracy(data, arguments.network)
+        elif arguments.part == "dlib":
+            network.against_dlib(data, arguments.network, Path(folder), arguments.dlib_python)
+        elif arguments.part == "yunet":
+            network.against_yunet(data, arguments.network)
         else:
             accuracy.run(data, Path(folder), arguments.protocols, not arguments.no_peers)
 

@@ -56,7 +56,7 @@ def test_centered_equals_opencv():
 
 
 def test_crops_are_kept_as_they_are(classic):
-    for entry, stored in classic.faces.items():
+    for entry, stored, _ in classic.faces.items():
         assert np.array_equal(stored, Image.open(entry.photo))
 
 

@@ -102,7 +102,9 @@ def test_the_forking_command_agrees_with_the_library(saved, model):
 def test_identifying_a_crop_imports_nothing_heavy(saved):
     line = [sys.executable, "-X", "importtime", "-m", "eigenfaces", "identify", photo("s5", 9)]
     imported = subprocess.run(line, capture_output=True, text=True, check=True).stderr
-    assert not [name for name in ("scipy", "skimage", "matplotlib", "filelock") if name in imported]
+    assert not [
+        name for name in ("scipy", "skimage", "matplotlib", "filelock", "onnx") if name in imported
+    ]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

@@ -99,7 +99,7 @@ def test_limits_are_refused_under_a_memory_cap(run):
 
     Path("huge.pgm").write_bytes(b"P5 20000 20000 255\n")
     for name, size in (("huge.model", 9 * 10**9), ("huge.csv", 10**9)):
-        Path(name).write_bytes(b"\x89EIGENFACES\n")
+        Path(name).write_bytes(b"\x89EIGENFACES\n" if name == "huge.model" else b"a;b\n")
         os.truncate(name, size)
     Path("wide.csv").write_text("\n".join([",".join(f"{p}{n}" for n in range(501)) for p in "x12"]))
     Path("long.csv").write_text("a,b\n" + "1,2\n" * 12_000_000)

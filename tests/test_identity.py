@@ -92,7 +92,7 @@ def test_an_entry_can_be_cut_again(pair):
     large = put("large.jpg", scene((face("s6", 1), 900, 700), size=(2600, 2000), zoom=6))
     eigenfaces.train({"a": [pair, photo("s5", 1)], "b": large}).save("m")
     model = eigenfaces.load("m")
-    for entry, pixels in model.faces.items():
+    for entry, pixels, _ in model.faces.items():
         again = cut(read(entry.photo), Detection(entry.box, entry.pose), model.recipe)
         assert np.array_equal(again, pixels)
 

@@ -25,7 +25,7 @@ LAYERS = [
     {"features"},
     {"settings", "labeling"},
     {"storage", "clustering"},
-    {"model"},
+    {"model", "recutting"},
     {"trainer", "verifying", "inspecting"},
     {"opening", "editing", "explaining", "evaluation", "estimator"},
     {"report"},

@@ -16,12 +16,14 @@ from eigenfaces.report import folders
 @options.sort_into
 @options.detect
 @options.min_face
+@options.embedding
 @options.output_format("csv")
 def command(
     photos: tuple[str, ...],
     sort_into: Path | None,
     detect: Detect | None,
     min_face: int | None,
+    embedding: str | None,
     form: str,
 ) -> None:
     """Group unlabeled photos by person. It needs no model.
@@ -33,7 +35,13 @@ def command(
     """
     files = options.photos_in(photos, sort_into)
     with output.progress("Reading photos") as progress:
-        found = cluster(files, detect=detect or "auto", min_face=min_face, progress=progress)
+        found = cluster(
+            files,
+            detect=detect or "auto",
+            min_face=min_face,
+            embedding=embedding,
+            progress=progress,
+        )
     sizes = Counter(row.group for row in found if row.group)
     if form == "json":
         output.json_rows(map(vars, found))

@@ -22,7 +22,7 @@ from eigenfaces.model import Model
 )
 @options.detect
 @options.min_face
-@options.model
+@options.saved_model
 @options.output_format()
 def command(
     name: str | None,
@@ -54,7 +54,7 @@ def command(
                 model, name or "", photos, detect=detect, min_face=min_face, progress=progress
             )
 
-    old, new = opening.update(model_path, change)
+    old, new = opening.update(model_path, change, options.network_place())
     added = Counter(entry.person for entry in set(new.faces.entries) - set(old.faces.entries))
     done = [
         f"Enrolled {output.count(number, 'face')} of {person}"

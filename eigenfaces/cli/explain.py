@@ -40,7 +40,7 @@ _TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attribu
     "--decimal", type=options.choice(Decimal), help="The decimal mark, if it is ambiguous."
 )
 @options.min_face
-@options.model
+@options.saved_model
 @options.output_format()
 def command(
     table: Path | None, page: Path | None, model_path: Path, form: str, **others: Any

@@ -11,7 +11,7 @@ from eigenfaces.editing import forget
 @click.argument(
     "names", metavar="NAME...", nargs=-1, required=True, shell_complete=options.complete_name
 )
-@options.model
+@options.saved_model
 @options.output_format()
 def command(names: tuple[str, ...], model_path: Path, form: str) -> None:
     """Erase people from the model.
@@ -23,7 +23,9 @@ def command(names: tuple[str, ...], model_path: Path, form: str) -> None:
     """
     with output.progress("Refitting") as progress:
         old, new = opening.update(
-            model_path, lambda model: forget(model, *names, progress=progress)
+            model_path,
+            lambda model: forget(model, *names, progress=progress),
+            options.network_place(),
         )
     gone = {name: old.people[name] for name in names}
     done = [f"Forgot {name} ({output.count(faces, 'face')})" for name, faces in gone.items()]

@@ -30,7 +30,7 @@ from eigenfaces.model import Model
 )
 @options.detect
 @options.min_face
-@options.model
+@options.saved_model
 @options.output_format("csv")
 def command(
     photos: tuple[str, ...],

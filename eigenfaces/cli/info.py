@@ -6,7 +6,7 @@ from eigenfaces.cli import options, output, summary
 
 
 @click.command("info")
-@options.model
+@options.saved_model
 @options.output_format()
 def command(model_path: Path, form: str) -> None:
     """Say what a model holds.

@@ -11,7 +11,7 @@ from eigenfaces.core.errors import EigenfacesError, SourceError
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.options import Classifier, Distance, Names, Scaling
 from eigenfaces.core.recipe import Detect
-from eigenfaces.features import METHODS
+from eigenfaces.features import EMBEDDING, METHODS
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
 
@@ -35,6 +35,34 @@ def model(command: Command) -> Command:
         default="model.eigenfaces",
         help="The model file.  [default: $EIGENFACES_MODEL, else model.eigenfaces]",
     )(command)
+
+
+def embedding(command: Command) -> Command:
+    return click.option(
+        "--embedding", type=PATH, metavar="FILE.onnx", help="Describe faces with this face network."
+    )(command)
+
+
+def saved_model(command: Command) -> Command:
+    """For a command that opens a model. `network_place` gives the second option's value."""
+
+    def remember(context: click.Context, _option: click.Parameter, path: str | None) -> None:
+        context.meta[__name__] = path
+
+    return model(
+        click.option(
+            "--embedding",
+            type=PATH,
+            metavar="FILE.onnx",
+            expose_value=False,
+            callback=remember,
+            help="Where the model's face network is now, if it has one.",
+        )(command)
+    )
+
+
+def network_place() -> str | None:
+    return click.get_current_context().meta.get(__name__)
 
 
 def output_format(*more: str) -> Callable[[Command], Command]:
@@ -71,7 +99,7 @@ def space(command: Command) -> Command:
         "--space",
         metavar="NAME",
         default="pixel",
-        help="pixel for the eigenfaces, or texture, in which the default method matches.",
+        help="pixel for the eigenfaces, or the space that matches: texture or embedding.",
     )(command)
 
 
@@ -114,7 +142,7 @@ def training(command: Command) -> Command:
         [
             option(
                 "--method",
-                type=click.Choice(list(METHODS), case_sensitive=False),
+                type=click.Choice([*METHODS, EMBEDDING], case_sensitive=False),
                 help="classic is the textbook.  [default: robust]",
             ),
             option("--components", type=int, metavar="N", help="How many components to keep."),
@@ -137,6 +165,7 @@ def training(command: Command) -> Command:
             option("--size", metavar="WxH", callback=_size, help="The size that faces are cut to."),
             detect,
             min_face,
+            embedding,
             rate("0.01"),
         ]
     ):

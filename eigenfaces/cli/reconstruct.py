@@ -21,7 +21,7 @@ from eigenfaces.inspecting import reconstruct
     metavar="FILE.png",
 )
 @options.min_face
-@options.model
+@options.saved_model
 @options.output_format("csv")
 def command(
     photo: str, steps: str | None, target: Path, min_face: int | None, model_path: Path, form: str

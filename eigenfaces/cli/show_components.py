@@ -24,7 +24,7 @@ from eigenfaces.model import Model
     help="One sheet, or a folder with a file each.  [default: components.png]",
 )
 @options.space
-@options.model
+@options.saved_model
 @options.output_format("csv")
 def command(count: int | None, target: Path, space: str, model_path: Path, form: str) -> None:
     """Draw the mean face and the eigenfaces.

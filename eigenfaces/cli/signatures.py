@@ -17,7 +17,7 @@ _SHOWN = 6  # coordinates, as text
     "--output", "target", type=options.FILE, metavar="FILE", help="Save as .csv, .json or .npy."
 )
 @options.min_face
-@options.model
+@options.saved_model
 @options.output_format("csv")
 def command(
     photos: tuple[str, ...],

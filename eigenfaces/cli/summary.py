@@ -1,11 +1,10 @@
 """What `train` and `info` say about a model."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from eigenfaces import opening
-from eigenfaces.cli import output
+from eigenfaces.cli import options, output
 from eigenfaces.core.results import Notes
 from eigenfaces.core.space import FaceSpace
 from eigenfaces.disk.container import version_of
@@ -13,7 +12,7 @@ from eigenfaces.model import Model
 
 
 def open_model(path: Path) -> Model:
-    model = opening.load(path)
+    model = opening.load(path, embedding=options.network_place())
     output.notes(model.notes)
     return model
 
@@ -21,20 +20,22 @@ def open_model(path: Path) -> Model:
 def fields(model: Model, path: Path) -> dict[str, Any]:
     settings, others = model.settings, model.spaces
     del others["pixel"]
+    chosen = settings.as_fields()
+    network = chosen.pop("embedding")  # that field is the space of this name
     return {
         "model": str(path),
         "format": version_of(path),
         "people": model.people,
         "photos": len(model.faces),
         "enrolled": sum(entry.added_later for entry in model.faces.entries),
-        **{name: value for name, value in asdict(settings).items() if name != "min_face"},
-        **settings.ranking._asdict(),
+        **{name: value for name, value in chosen.items() if name != "min_face"},
         "size": model.recipe.size,
         "aligned": model.recipe.crop_size is None,
         "space": settings.describer.space,
         **_space_fields(model.pixel_space),
         "texture": None,
         **{name: _space_fields(space) for name, space in others.items()},
+        "network": network,
         "calibration": model.matcher.calibration.basis,
         "estimate": model.estimate and model.estimate._asdict(),
     }
@@ -51,6 +52,8 @@ def show(model: Model) -> None:
         kept = f"{output.count(len(space.eigenvalues), 'component')}, {space.shares.sum():.1%}"
         role = "; does the matching" if space is model.matcher.space else ""
         output.line(f"{name.title()} space: {kept} of the variance{role}")
+    if settings.embedding:
+        output.line(f"Face network: {settings.embedding.path}")
     if (expected := model.estimate) is None:
         output.line("No estimate for new photos: that needs two different photos of one person.")
         return

@@ -1,9 +1,12 @@
+import os
 from pathlib import Path
 from typing import Any
 
 import click
 
 from eigenfaces.cli import options, output, summary
+from eigenfaces.core.errors import ModelError
+from eigenfaces.core.results import Notes
 from eigenfaces.storage import store
 from eigenfaces.trainer import train
 
@@ -25,16 +28,24 @@ def command(
     """Build a model from labeled photos.
 
     A SOURCE is a folder with one folder of photos a person, a folder of files named like
-    alice_01.jpg, or a list file with lines of path;label.
+    alice_01.jpg, a list file with lines of path;label, or a model, whose faces are cut again.
 
     \b
       eigenfaces train ./faces
       eigenfaces train ./faces --method classic --components 50
+      eigenfaces train model.eigenfaces --embedding network.onnx
     """
     if not force:
         store.check_is_model(model_path)
     with output.progress("Training") as progress:
         model = train(sources, progress=progress, **options.given(settings))
+    lost = [skip for skip in model.notes.skipped if skip.unreadable]
+    if lost and not force and os.path.realpath(model_path) in map(os.path.realpath, sources):
+        output.notes(Notes(tuple(lost)))
+        raise ModelError(
+            f"{model_path} was left as it is, as it has faces that would be lost. "
+            "Choose another --model, or drop them with --force."
+        )
     notes = model.notes.joined(store.save(model, model_path, force))
     skipped = f"; skipped {output.count(len(notes.skipped), 'photo')}" if notes.skipped else ""
     summary.show_change(model, model_path, notes, form, [f"Saved {model_path}{skipped}"], {})

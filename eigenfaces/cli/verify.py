@@ -16,6 +16,7 @@ from eigenfaces.verifying import verify
 @options.rate("0.01")
 @options.detect
 @options.min_face
+@options.embedding
 @options.model
 @options.output_format()
 def command(
@@ -24,6 +25,7 @@ def command(
     false_match_rate: float | None,
     detect: Detect | None,
     min_face: int | None,
+    embedding: str | None,
     model_path: Path,
     form: str,
 ) -> None:
@@ -38,7 +40,13 @@ def command(
     named = click.get_current_context().get_parameter_source("model_path")
     model = summary.open_model(model_path) if named is ParameterSource.COMMANDLINE else None
     verdict = verify(
-        a, b, model=model, false_match_rate=false_match_rate, detect=detect, min_face=min_face
+        a,
+        b,
+        model=model,
+        false_match_rate=false_match_rate,
+        detect=detect,
+        min_face=min_face,
+        embedding=embedding,
     )
     for photo, faces in zip((a, b), verdict.faces, strict=True):
         if faces > 1:

@@ -19,6 +19,7 @@ class Face(NamedTuple):
     pixels: Array  # (height, width) of the recipe's size, uint8
     box: Box
     pose: Pose | None
+    vector: Array | None = None  # from a face network, if one is in use
 
 
 class Entry(NamedTuple):
@@ -35,6 +36,7 @@ class Entry(NamedTuple):
 class LabeledFace(NamedTuple):
     entry: Entry
     pixels: Array  # (height, width), uint8
+    vector: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,16 @@ class Cuts:
 
     pixels: Array  # (faces, height, width), uint8
     frame: Frame = STANDARD_FRAME  # the part of a face that they show
+    vectors: Array | None = None  # (faces, length), from a face network
 
     @classmethod
     def of(cls, faces: Sequence[Face | LabeledFace], frame: Frame) -> "Cuts":
-        return cls(np.stack([face.pixels for face in faces]), frame)
+        return cls(np.stack([face.pixels for face in faces]), frame, _vectors_of(faces))
 
     def __getitem__(self, index: slice) -> "Cuts":
-        return Cuts(self.pixels[index], self.frame)
+        return Cuts(
+            self.pixels[index], self.frame, None if self.vectors is None else self.vectors[index]
+        )
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -59,18 +64,24 @@ class Cuts:
 class FaceSet:
     entries: tuple[Entry, ...]
     pixels: Array  # (faces, height, width), uint8
+    vectors: Array | None = None  # (faces, length), from a face network
 
     @classmethod
     def of(cls, faces: Iterable[LabeledFace]) -> "FaceSet":
         """Sort by person and content, so that a model never depends on the order of files."""
         ordered = sorted(faces, key=lambda face: _sort_key(face.entry))
-        return cls(tuple(f.entry for f in ordered), np.stack([f.pixels for f in ordered]))
+        return cls(
+            tuple(f.entry for f in ordered),
+            np.stack([f.pixels for f in ordered]),
+            _vectors_of(ordered),
+        )
 
     def cuts(self, frame: Frame) -> Cuts:
-        return Cuts(self.pixels, frame)
+        return Cuts(self.pixels, frame, self.vectors)
 
     def items(self) -> list[LabeledFace]:
-        return list(map(LabeledFace, self.entries, self.pixels))
+        vectors = [None] * len(self) if self.vectors is None else self.vectors
+        return list(map(LabeledFace, self.entries, self.pixels, vectors))
 
     @cached_property
     def people(self) -> tuple[str, ...]:
@@ -92,6 +103,11 @@ class FaceSet:
 
     def __len__(self) -> int:
         return len(self.entries)
+
+
+def _vectors_of(faces: Sequence[Face | LabeledFace]) -> Array | None:
+    vectors = [face.vector for face in faces if face.vector is not None]
+    return np.stack(vectors) if vectors else None
 
 
 def _sort_key(entry: Entry) -> tuple[str, str, str, tuple[int, ...]]:

@@ -1,10 +1,19 @@
 """How a photo becomes a face. A model stores its recipe, so probes take the same path."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import Any, Literal, NamedTuple, Protocol
 
-from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Frame, Size
+from eigenfaces.arrays import Array
+from eigenfaces.core.geometry import STANDARD_FRAME, STANDARD_SIZE, Detection, Frame, Size
 
 Detect = Literal["auto", "always", "never"]
+
+
+class Measurer(Hashable, Protocol):
+    """Takes a vector of each face from the photo itself, as a face network does."""
+
+    def measure(self, picture: Any, detections: Sequence[Detection]) -> Array:
+        """Rows (faces, length) for these faces of an `inputs.photos.Picture`."""
 
 
 class Recipe(NamedTuple):
@@ -14,7 +23,9 @@ class Recipe(NamedTuple):
     crop_size: Size | None = None
     stretch: bool = True  # whether dark photos are brightened
     detect: Detect = "auto"
-    min_face: int | None = None  # in pixels, for one search. A model does not keep it
+    # These two are for one search, and are not saved.
+    min_face: int | None = None  # in pixels
+    measurer: Measurer | None = None
 
     @property
     def density(self) -> float:
@@ -29,3 +40,4 @@ class Framing(NamedTuple):
     detect: Detect = "auto"
     align_crops: bool = True  # False takes crops as they are: not aligned, and not brightened
     min_face: int | None = None
+    measurer: Measurer | None = None  # it needs every face aligned, also in a tight crop

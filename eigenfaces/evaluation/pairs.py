@@ -1,7 +1,6 @@
 """Same person or not, on pairs in LFW's format."""
 
 import re
-from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
@@ -18,8 +17,7 @@ from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, Out
 from eigenfaces.evaluation.runs import MAX_PHOTOS
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.delimited import read_rows
-from eigenfaces.inputs.folders import walk
-from eigenfaces.inputs.sources import PathLike
+from eigenfaces.inputs.folders import PathLike, walk
 from eigenfaces.loader import load_all
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.distances import pairwise
@@ -28,7 +26,7 @@ from eigenfaces.settings import Options, Settings
 from eigenfaces.trainer import fit_components
 
 _FOLDS = 10
-_WITHOUT_TRAINING = {"method", "size", "detect", "min_face", "false_match_rate"}
+_WITHOUT_TRAINING = {"method", "size", "detect", "min_face", "embedding", "false_match_rate"}
 
 
 class Pair(NamedTuple):
@@ -52,7 +50,7 @@ def evaluate_pairs(
     The robust method scores as `verify` does. The classic one fits its pixel space on the photos
     of the other folds. `folder` defaults to that of the pairs file.
     """
-    settings = Settings(**options)
+    settings = Settings.of(**options)
     scoring = settings.describer.scoring
     with_prior = scoring if isinstance(scoring, CosineScoring) else None
     check_count("seed", seed, 0)
@@ -72,18 +70,19 @@ def evaluate_pairs(
     files = sorted({file for pair in listed for file in pair[1:3]})
     recipe = choose_recipe(files, settings.framing)
     loaded = list(load_all(files, recipe, progress))
-    blank = np.zeros(recipe.size[::-1], np.uint8)
-    faces = np.stack([photo.faces[0].pixels if photo.faces else blank for photo in loaded])
     index = {file: number for number, file in enumerate(files)}
     ends = np.array([(index[pair.first], index[pair.second]) for pair in listed])
     has_face = np.array([bool(photo.faces) for photo in loaded])
     found, same = has_face[ends].all(axis=1), np.array([pair.same for pair in listed])
     if not found.any():
         raise SourceError(f"No pair of {pairs} has a face in both photos.")
+    # Any face can stand in for a missing one, as those pairs are never scored.
+    stand_in = next(photo.faces[0] for photo in loaded if photo.faces)
+    faces = Cuts.of([photo.faces[0] if photo.faces else stand_in for photo in loaded], recipe.frame)
     folds = _folds(same, declared, seed)
 
     scores, right = np.zeros(len(same)), np.zeros(len(same), bool)
-    described = settings.describer.describe_all(Cuts(faces, recipe.frame))
+    described = settings.describer.describe_all(faces)
     shared = _prior_scores(described, ends, with_prior) if with_prior else None
     for fold in np.unique(folds):
         own, test = shared, folds == fold
@@ -111,7 +110,7 @@ def evaluate_pairs(
         "accuracy_interval": interval,
         **(rates.verification(scores, same, people, false_accept_rates, seed) or {}),
         "verify": verify,
-        "options": asdict(settings),
+        "options": settings.as_fields(),
         "seed": seed,
         "versions": versions(),
     }
@@ -127,7 +126,7 @@ def evaluate_pairs(
         Mistake(
             f"{listed[i].first} and {listed[i].second}",
             "one person, taken for two" if same[i] else "two people, taken for one",
-            (faces[ends[i, 0]], faces[ends[i, 1]]),
+            (faces.pixels[ends[i, 0]], faces.pixels[ends[i, 1]]),
         )
         for i in wrong[:MOST_MISTAKES]
     ]

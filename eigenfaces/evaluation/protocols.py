@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 from typing import Any, Unpack
@@ -15,8 +14,9 @@ from eigenfaces.evaluation.identification import Outcome, file_of
 from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, OutputTable, versions
 from eigenfaces.evaluation.runs import Photos, Scored
 from eigenfaces.evaluation.splits import Plan, Split, draw, read_splits, with_probes
-from eigenfaces.inputs.folders import path_of
-from eigenfaces.inputs.sources import Labeled, PathLike, Source, gather
+from eigenfaces.features import EMBEDDING
+from eigenfaces.inputs.folders import PathLike, path_of
+from eigenfaces.inputs.sources import Labeled, Source, gather
 from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.settings import Options, Settings
 
@@ -65,6 +65,8 @@ def evaluate(
         found = identification.outcomes(labeled, scored, settings.false_match_rate)
         summary = identification.summarize(labeled, scored, found, false_accept_rates, plan.seed)
         row = {name: getattr(settings, name) for name in sweep or ()}
+        if "embedding" in row:
+            row["embedding"] = settings.embedding and settings.embedding.path
         table.append(row | {name: summary[name] for name in _SWEEP_COLUMNS})
         if best is None or _merit(summary) > _merit(best[3]):
             best = settings, scored, found, summary
@@ -75,7 +77,7 @@ def evaluate(
 
     head = {"protocol": protocol, "photos": len(labeled)}
     head["people"] = len({photo.person for photo in labeled} - {""})
-    used = asdict(settings) | settings.ranking._asdict()
+    used = settings.as_fields()
     method = {"sweep": table if sweep else None, "options": used, "seed": plan.seed}
     tables = {
         "splits": OutputTable(
@@ -109,7 +111,10 @@ def _variants(
     variants, refused = [], []
     for values in product(*sweep.values()):
         try:
-            variants.append(Settings(**options, **dict(zip(sweep, values, strict=True))))
+            chosen = options | dict(zip(sweep, values, strict=True))
+            if "method" in sweep and chosen["method"] != EMBEDDING:
+                chosen.pop("embedding", None)  # the network is one of the methods to compare
+            variants.append(Settings.of(**chosen))
         except OptionError as error:
             refused.append(str(error))
         if len(variants) + len(refused) > MAX_VARIANTS:

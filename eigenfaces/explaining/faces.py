@@ -11,9 +11,9 @@ from eigenfaces.core.errors import ModelError, OptionError
 from eigenfaces.core.faces import Cuts
 from eigenfaces.core.options import check_count
 from eigenfaces.explaining.attributes import explain_attributes
+from eigenfaces.inputs.folders import PathLike
 from eigenfaces.inputs.numbers import Decimal
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.inputs.sources import PathLike
 from eigenfaces.inspecting import gallery_signatures
 from eigenfaces.loader import load_batch
 from eigenfaces.model import Model

@@ -10,8 +10,8 @@ import numpy as np
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.options import Scaling, check_choice, check_count
+from eigenfaces.inputs.folders import PathLike
 from eigenfaces.inputs.numbers import Decimal
-from eigenfaces.inputs.sources import PathLike
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
 from eigenfaces.stats import association, describe

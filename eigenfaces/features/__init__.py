@@ -1,4 +1,7 @@
-"""The ways to describe faces. Each is a module with a DESCRIBER, and a line in METHODS."""
+"""The ways to describe faces. Each is a module with a DESCRIBER, and a line in METHODS.
+
+A user's face network is no line here: `embedding.Embedding` is made from its file.
+"""
 
 from functools import cache
 from importlib import import_module
@@ -9,6 +12,7 @@ METHODS = {
     "robust": "eigenfaces.features.texture",
     "classic": "eigenfaces.features.pixels",
 }
+EMBEDDING = "embedding"  # the method of a face network
 
 
 @cache

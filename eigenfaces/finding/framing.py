@@ -31,9 +31,15 @@ def choose_recipe(photos: Sequence[Photo | Picture], framing: Framing) -> Recipe
     """
     size = framing.size or STANDARD_SIZE
     aligned = Recipe(
-        size, _shaped_like(size), None, framing.align_crops, framing.detect, framing.min_face
+        size,
+        _shaped_like(size),
+        None,
+        framing.align_crops,
+        framing.detect,
+        framing.min_face,
+        framing.measurer,
     )
-    if framing.detect == "always":
+    if framing.detect == "always" or framing.measurer:
         return aligned
     pictures, crops = _read_sample(sampled(photos), stop_early=framing.detect == "auto")
     mostly_crops = 2 * len(crops) > len(pictures)

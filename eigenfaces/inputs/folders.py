@@ -10,6 +10,8 @@ from eigenfaces.arrays import Array
 from eigenfaces.core.errors import SourceError
 from eigenfaces.inputs.photos import HEAD_BYTES, Photo, format_of
 
+PathLike = str | os.PathLike[str]
+
 # A file with one of these endings is meant as a photo, so failing to read it is reported.
 PHOTO_ENDING = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|gif|bmp|tiff?|webp|avif|hei[cf])$", re.I)
 

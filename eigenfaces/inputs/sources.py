@@ -11,10 +11,9 @@ from eigenfaces.core.geometry import Box
 from eigenfaces.core.options import Names, check_choice
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.inputs.delimited import Row, find_column, read_rows
-from eigenfaces.inputs.folders import PHOTO_ENDING, expand, is_photo, path_of, walk
+from eigenfaces.inputs.folders import PHOTO_ENDING, PathLike, expand, is_photo, path_of, walk
 from eigenfaces.inputs.photos import Photo
 
-PathLike = str | os.PathLike[str]
 Source = PathLike | Iterable[PathLike] | Mapping[str, Photo | Iterable[Photo]]
 
 _COUNTER = re.compile(r"([\s_.-]+\d+)?\s*\(\d+\)$|[\s_.-]+\d+$")

@@ -24,8 +24,9 @@ class CosineScoring(Scoring):
     classifier = "fisher"
     centered = False
 
-    def __init__(self, strangers: Strangers) -> None:
-        self.strangers = strangers
+    def __init__(self, strangers: Strangers, ridges: float = 1) -> None:
+        """`ridges` is a factor on the ridge of Fisher's discriminant."""
+        self.strangers, self.ridges = strangers, ridges
 
     def weights(self, gallery: Gallery) -> dict[str, Array]:
         sums, people = _people(gallery)
@@ -38,7 +39,9 @@ class CosineScoring(Scoring):
         each = len(gallery.labels) / gallery.people
         others = min(gallery.people, _MOST_NEIGHBORS) - 1
         return {
-            "directions": fisher.directions(gallery.known, gallery.labels, max(1, each / 5)),
+            "directions": fisher.directions(
+                gallery.known, gallery.labels, self.ridges * max(1, each / 5)
+            ),
             "offsets": self.strangers.offsets(people, np.concatenate(nearest), others),
             # The other root of the vagueness is the probe's.
             "widths": widths / np.sqrt(people.vagueness),

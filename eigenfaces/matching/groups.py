@@ -9,7 +9,6 @@ from eigenfaces.matching.strangers import People, Strangers
 
 MAX_FACES = 15_000  # all pairs are held: 2 GB at this limit
 # These were chosen on the benchmark's collections.
-_ACROSS = 0.45  # of the likeness within two groups, that across them must reach
 _PLAINLY_ONE = 0.8  # a cosine: two faces of a photo that pass it are a reflection or a collage
 _MUCH_LARGER = 3  # a group takes in all that are this many times smaller and like it best
 _MOST_TYPICAL = 2.4  # in spreads: past this, a typical cosine means that one person fills the pile
@@ -65,7 +64,9 @@ def _partners(sums: Array, people: People, apart: Array, strangers: Strangers) -
     for rows in np.array_split(np.arange(count), 1 + count // _BLOCK):
         block, own = sums[rows[0] : rows[-1] + 1], People(*(part[rows] for part in people))
         excess = block - np.add.outer(offsets[rows], offsets) * np.outer(lengths[rows], lengths)
-        may = strangers.same_person(block, own, people, count, DEFAULT_RATE, _ACROSS, excess)
+        may = strangers.same_person(
+            block, own, people, count, DEFAULT_RATE, strangers.across_share, excess
+        )
         may[np.arange(len(rows)), rows] = False
         barred = apart[(apart[:, 0] >= rows[0]) & (apart[:, 0] <= rows[-1])]
         may[barred[:, 0] - rows[0], barred[:, 1]] = False

@@ -4,7 +4,7 @@ docs/model-format.md lists them.
 """
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,7 @@ def encode(model: Parts) -> tuple[dict[str, Any], dict[str, Array]]:
             "frame": FRAME_VERSION,
             "description": model.settings.describer.version,
         },
-        "settings": asdict(model.settings),
+        "settings": vars(model.settings),
         "recipe": model.recipe._asdict(),
         "faces": [
             (*entry[:-1], entry.pose and _numbers(entry.pose)) for entry in model.faces.entries
@@ -68,6 +68,8 @@ def encode(model: Parts) -> tuple[dict[str, Any], dict[str, Array]]:
         "vagueness": gallery.vagueness,
         **{f"classifier.{name}": array for name, array in gallery.weights.items()},
     }
+    if model.faces.vectors is not None:
+        arrays["vectors"] = model.faces.vectors
     for name, space in model.spaces.items():
         fields[f"{name}.total_variance"] = space.total_variance
         fields[f"{name}.solver"] = space.solver
@@ -83,11 +85,14 @@ def decode_source(contents: Contents) -> tuple[Settings, Recipe, FaceSet]:
     fields = contents.fields
     _require(fields["versions"]["frame"] == FRAME_VERSION)
     recipe = _recipe(_tuples(fields["recipe"]))
-    faces = FaceSet(tuple(map(_entry, fields["faces"])), contents.arrays["crops"])
+    settings, vectors = _settings(_tuples(fields["settings"])), contents.arrays.get("vectors")
+    faces = FaceSet(tuple(map(_entry, fields["faces"])), contents.arrays["crops"], vectors)
+    shape = settings.embedding and (len(faces), len(settings.embedding.center))
+    _require(shape is None if vectors is None else vectors.shape == shape and vectors.dtype == "f4")
     people = [entry.person for entry in faces.entries]
     _require(bool(people) and people == sorted(people))
     _require(faces.pixels.shape == (len(faces), *recipe.size[::-1]) and faces.pixels.dtype == "u1")
-    return Settings(**_tuples(fields["settings"])), recipe, faces
+    return settings, recipe, faces
 
 
 def decode(contents: Contents, settings: Settings, recipe: Recipe, faces: FaceSet) -> Parts:
@@ -138,8 +143,22 @@ def _entry(values: list[Any]) -> Entry:
     return Entry(person, photo, digest, added_later, box, pose)
 
 
+def _settings(values: dict[str, Any]) -> Settings:
+    if values.get("embedding") is None:
+        return Settings(**values)
+    from eigenfaces.features.network import Pixels
+    from eigenfaces.features.trial import FaceNetwork
+
+    path, checksum, pixels, center, spread = values.pop("embedding")
+    check_choice("pixels", pixels, Pixels)
+    _require(type(path) is type(checksum) is str and "\0" not in path and 0 < spread <= 1)
+    _require(all(abs(value) <= 1 for value in center))
+    return Settings(**values, embedding=FaceNetwork(path, checksum, pixels, tuple(center), spread))
+
+
 def _recipe(values: dict[str, Any]) -> Recipe:
     recipe = Recipe(**values)._replace(frame=Frame(*values["frame"]))
+    _require(recipe.measurer is None)
     check_choice("detect", recipe.detect, Detect)
     for width, height in (
         recipe.size,

@@ -12,7 +12,7 @@ from bench.peer import PEERS
 from eigenfaces.evaluation.splits import read_splits
 
 # The peers must be told which photos need a detector.
-WHOLE_PHOTOS = ("lfw", "caltech")
+WHOLE_PHOTOS = ("lfw", "caltech", "mixed", "children", "families", "sunglasses")
 
 
 def run(data: Path, work: Path, protocols: Sequence[Path], peers: bool) -> None:

@@ -19,21 +19,21 @@ CLASSIFIERS = ["nearest", "centroid", "fisher", "svm", "network"]
 def classifiers(data: Path) -> None:
     names = ["orl-1", "orl-2", "orl-5", "yaleb-light", "lfw-seven", "lfw-5"]
     sweep = {"method": ["robust", "classic"], "classifier": CLASSIFIERS}
-    sweeps = [_evaluate(data, name, sweep=sweep)["sweep"] for name in names]
+    sweeps = [evaluated(data, name, sweep=sweep)["sweep"] for name in names]
     tools.print_header(["Method", "Classifier", *names])
     for rows in zip(*sweeps, strict=True):
-        tools.print_row([rows[0]["method"], rows[0]["classifier"], *map(_wrong, rows)])
+        tools.print_row([rows[0]["method"], rows[0]["classifier"], *map(wrong, rows)])
 
 
 def solvers(data: Path) -> None:
     tools.print_header(["Protocol", "Texture components", "Exact", "Streamed"])
     for name in ("lfw-5", "lfw-seven"):
         sweep = {"components": [1000, 300, 100]}
-        exact = _evaluate(data, name, sweep=sweep)["sweep"]
+        exact = evaluated(data, name, sweep=sweep)["sweep"]
         with mock.patch.object(trainer, "MOST_EXACT_FACES", 0):
-            streamed = _evaluate(data, name, sweep=sweep)["sweep"]
+            streamed = evaluated(data, name, sweep=sweep)["sweep"]
         for a, b in zip(exact, streamed, strict=True):
-            tools.print_row([name, a["components"], _wrong(a), _wrong(b)])
+            tools.print_row([name, a["components"], wrong(a), wrong(b)])
 
 
 def pairs(data: Path, **options: object) -> None:
@@ -64,9 +64,9 @@ def pairs(data: Path, **options: object) -> None:
         )
     for name, photos in sets.items():
         groups = _groups([photo for _, photo in photos], options)
-        (_, wrong), (missed, right) = pair_confusion_matrix([p for p, _ in photos], groups)
-        f1 = 2 * right / (2 * right + wrong + missed)
-        result = f"{f1:.2f}, {right / (right + wrong):.0%}, {groups.max()}"
+        (_, mixed), (missed, right) = pair_confusion_matrix([p for p, _ in photos], groups)
+        f1 = 2 * right / (2 * right + mixed + missed)
+        result = f"{f1:.2f}, {right / (right + mixed):.0%}, {groups.max()}"
         tools.print_row([f"`cluster` on {name}: F1, pairs that are right, groups", result])
     background = (tools.PROTOCOLS / "background.csv").read_text("utf-8")
     lfw = [
@@ -110,9 +110,9 @@ def _print_accepted(name: str, same: float, others: float) -> None:
     )
 
 
-def _evaluate(data: Path, protocol: str, **options: object) -> dict:
+def evaluated(data: Path, protocol: str, **options: object) -> dict:
     return eigenfaces.evaluate(data, splits=tools.PROTOCOLS / f"{protocol}.csv", **options).summary
 
 
-def _wrong(summary: dict) -> str:
+def wrong(summary: dict) -> str:
     return f"{100 - 100 * summary['rank1']:.1f}"

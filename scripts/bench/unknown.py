@@ -52,17 +52,21 @@ class Trial:
 
 
 def protocol(data: Path, name: str, **options: object) -> Trial:
-    return Trial(*read_splits(tools.PROTOCOLS / f"{name}.csv", data), Settings(**options))
+    return Trial(*read_splits(tools.PROTOCOLS / f"{name}.csv", data), Settings.of(**options))
 
 
-def run(data: Path, **options: object) -> None:
+def rates(data: Path, **options: object) -> None:
     tools.print_header(["Protocol", *(f"At {100 * rate:g}%" for rate in RATES)])
     for name in WITH_STRANGERS.split():
         tools.print_row([name, *map(_cell, protocol(data, name, **options).figures(RATES))])
+
+
+def run(data: Path) -> None:
+    rates(data)
     print()
-    _growing(data, options)
+    _growing(data)
     print()
-    _split_people(data, options)
+    _split_people(data)
 
 
 def ablations(data: Path) -> None:
@@ -94,7 +98,7 @@ def _changed(values: dict[str, float]) -> Iterator[None]:
         yield
 
 
-def _growing(data: Path, options: dict) -> None:
+def _growing(data: Path) -> None:
     """The first photos of each person of lfw-many-all train."""
     labeled, (split,) = read_splits(tools.PROTOCOLS / "lfw-many-all.csv", data)
     people, rng = sorted({labeled[index].person for index in split.train}), np.random.default_rng(0)
@@ -108,11 +112,11 @@ def _growing(data: Path, options: dict) -> None:
         wrong[index] = labeled[index]._replace(person=str(rng.choice(others)))
     tools.print_header(["Photos a person", 2, 5, 20, "All"])
     for label, photos in (("Right labels", labeled), ("3% of the labels wrong", wrong)):
-        trial = Trial(photos, galleries, Settings(**options))
+        trial = Trial(photos, galleries, Settings())
         tools.print_row([label, *(_cell(trial.figures(splits=[one])[0]) for one in galleries)])
 
 
-def _split_people(data: Path, options: dict) -> None:
+def _split_people(data: Path) -> None:
     """Five of ten people are filed under two names each. The probes show the other five."""
     tools.print_header(
         ["Five of ten people split", "Others named before", "After", "Pairs told of"]
@@ -131,7 +135,7 @@ def _split_people(data: Path, options: dict) -> None:
             ten = dict(zip("abcdefghij", everyone[start:], strict=False))
             whole = {person: files[:6] for person, files in ten.items()}
             halves = {p + half: whole[p][n::2] for p in "abcde" for n, half in enumerate(("", "2"))}
-            models = [eigenfaces.train(source, **options) for source in (whole, whole | halves)]
+            models = [eigenfaces.train(source) for source in (whole, whole | halves)]
             named += [
                 [m.identify(f)[0].person == p for m in models] for p in "fghij" for f in ten[p][6:]
             ]
