@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         SourceError,
     )
     from eigenfaces.core.results import Grouped, Match, Verdict
-    from eigenfaces.editing import enroll, enroll_from, forget
+    from eigenfaces.editing import enroll, enroll_from, forget, rename
     from eigenfaces.evaluation.pairs import evaluate_pairs
     from eigenfaces.evaluation.protocols import evaluate
     from eigenfaces.evaluation.result import Evaluation
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from eigenfaces.inspecting import reconstruct, signatures
     from eigenfaces.model import Model
     from eigenfaces.opening import load
+    from eigenfaces.reviewing.session import review
     from eigenfaces.trainer import train
     from eigenfaces.verifying import verify
 
@@ -54,6 +55,8 @@ __all__ = [
     "forget",
     "load",
     "reconstruct",
+    "rename",
+    "review",
     "signatures",
     "train",
     "verify",
@@ -64,7 +67,7 @@ _HOMES = {
     "clustering": ("cluster",),
     "core.errors": ("EigenfacesError", "ModelError", "OptionError", "PhotoError", "SourceError"),
     "core.results": ("Grouped", "Match", "Verdict"),
-    "editing": ("enroll", "enroll_from", "forget"),
+    "editing": ("enroll", "enroll_from", "forget", "rename"),
     "evaluation.pairs": ("evaluate_pairs",),
     "evaluation.protocols": ("evaluate",),
     "evaluation.result": ("Evaluation",),
@@ -74,6 +77,7 @@ _HOMES = {
     "inspecting": ("reconstruct", "signatures"),
     "model": ("Model",),
     "opening": ("load",),
+    "reviewing.session": ("review",),
     "trainer": ("train",),
     "verifying": ("verify",),
 }

@@ -1,6 +1,7 @@
 """Group the faces of an unlabeled collection by person."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -13,12 +14,14 @@ from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import PathLike, expand
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.loader import load_all
+from eigenfaces.loader import BATCH, load_batch
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.groups import MAX_FACES, group_faces
-from eigenfaces.parallel.batches import Progress
+from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.parallel.cores import blas_on_all_cores
+from eigenfaces.scanning import load_indexed
 from eigenfaces.settings import Settings
+from eigenfaces.storage import store
 
 
 def cluster(
@@ -27,6 +30,7 @@ def cluster(
     detect: Detect = "auto",
     min_face: int | None = None,
     embedding: PathLike | None = None,
+    model: PathLike | None = None,
     progress: Progress | None = None,
 ) -> list[Grouped]:
     """Group the faces of unlabeled photos by person, without being told how many there are.
@@ -38,13 +42,20 @@ def cluster(
         detect: "auto", "always" or "never" to look for faces.
         min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
         embedding: The ONNX file of a face network to describe the faces with.
+        model: A model's path. Photos that the index beside it has are not read again.
         progress: Called with how many photos are read, and of how many.
     """
     photos = expand(photos)
     _check_amount(len(photos), "photos")
     settings = Settings.of(detect=detect, min_face=min_face, embedding=embedding)
     recipe = choose_recipe(photos, settings.framing)
-    loaded = list(load_all(photos, recipe, progress))
+    load = (
+        partial(load_indexed, store.index_of(model))
+        if model and store.has_index(model)
+        else load_batch
+    )
+    batches = in_batches(lambda batch: load(batch, recipe), photos, BATCH, progress)
+    loaded = [photo for batch in batches for photo in batch]
     # In order of content, so that the groups and their numbers do not depend on file names.
     order = sorted(
         (photo.digest, number, index)

@@ -1,6 +1,8 @@
 """Change who a model knows, from the model alone. Each change fits a new model."""
 
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,14 +10,14 @@ from pathlib import Path
 
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
 from eigenfaces.core.faces import LabeledFace, Place
-from eigenfaces.core.options import LEAST_MIN_FACE
+from eigenfaces.core.options import LEAST_MIN_FACE, check_count
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.inputs.confirmed import confirmed_photos
-from eigenfaces.inputs.folders import PathLike, expand
+from eigenfaces.inputs.folders import PathLike, expand, path_of
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.inputs.sources import Labeled
-from eigenfaces.labeling import choose_faces, held_as, pointed_at
+from eigenfaces.labeling import choose_faces, held_as, pointed_at, with_held_faces
 from eigenfaces.loader import Loaded, load_all, load_batch
 from eigenfaces.model import Model
 from eigenfaces.parallel.batches import Progress
@@ -40,8 +42,7 @@ def enroll(
         min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
         progress: Called with how much of each phase is done, and of how much.
     """
-    if not isinstance(name, str) or not name.strip():
-        raise OptionError(f"the name must be text that is not empty, not {name!r}")
+    _check_name(name)
     labeled = [Labeled(name, photo) for photo in expand(photos)]
     if not labeled:
         raise PhotoError(f"No photos of {name} were found. Give photos, or a folder of them.")
@@ -56,7 +57,7 @@ def enroll_from(
     min_face: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
-    """A model that also has the confirmed faces of a CSV from `identify` or the review page.
+    """A model that also has the confirmed faces of a CSV from `identify`.
 
     `results` is that file. The other arguments are those of `enroll`.
     """
@@ -64,16 +65,54 @@ def enroll_from(
     return _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
 
 
-def forget(model: Model, *names: str, progress: Progress | None = None) -> Model:
-    """The model that these people were never in."""
-    if missing := [name for name in names if name not in model.people]:
-        raise ModelError(
-            f"The model has nobody named {', '.join(map(repr, missing))}. "
-            "'eigenfaces info' lists the names."
-        )
-    kept = [face for face in model.faces.items() if face.entry.person not in names]
+def rename(model: Model, old: str, new: str, *, progress: Progress | None = None) -> Model:
+    """A model in which `old` is called `new`. If somebody has that name, the two are merged."""
+    model.known([old])
+    _check_name(new)
+    faces = model.faces.items()
+    renamed = [
+        f._replace(entry=f.entry._replace(person=new)) for f in faces if f.entry.person == old
+    ]
+    others = [face for face in faces if face.entry.person != old]
+    return fit(with_answers(others, renamed), model.recipe, model.settings, progress=progress)
+
+
+def with_answers(faces: Iterable[LabeledFace], answers: Iterable[LabeledFace]) -> list[LabeledFace]:
+    """Each answer in turn takes the place of that very face. One without a name takes it out."""
+    photos: dict[str, list[LabeledFace]] = defaultdict(list)
+    for face in faces:
+        photos[face.entry.digest].append(face)
+    for answer in answers:
+        others = [face for face in photos[answer.entry.digest] if not _is_same(face, answer)]
+        photos[answer.entry.digest] = others + [answer] * bool(answer.entry.person)
+    return [face for own in photos.values() for face in own]
+
+
+def forget(
+    model: Model,
+    *names: str,
+    photo: Photo | None = None,
+    face: int | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """The model that these people were never in.
+
+    Args:
+        photo: Forget only the faces of this photo, and with `names` only those people's.
+        face: Of that photo only this face, by its number in the rows of `identify`.
+    """
+    model.known(names)
+    entries = model.faces.entries
+    chosen = (
+        range(len(entries)) if photo is None and face is None else _faces_of(model, photo, face)
+    )
+    gone = {i for i in chosen if entries[i].person in names or (photo is not None and not names)}
+    if photo is not None and not gone:
+        raise ModelError(f"The model holds no such face of {path_of(photo) or 'that photo'}.")
+    kept = [one for index, one in enumerate(model.faces.items()) if index not in gone]
     if not kept:
         raise ModelError("That would leave nobody. To erase everyone, delete the model file.")
+    names = tuple(sorted(model.people.keys() - {one.entry.person for one in kept}))
     # Another person's photo can have the name in its path, as in alice/with-bob.jpg.
     for name in (name for name in names if any(map(str.isalpha, name))):
         word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
@@ -81,6 +120,34 @@ def forget(model: Model, *names: str, progress: Progress | None = None) -> Model
             f._replace(entry=f.entry._replace(photo=word.sub("_", f.entry.photo))) for f in kept
         ]
     return fit(kept, model.recipe, model.settings, progress=progress)
+
+
+def _check_name(name: str) -> None:
+    if not isinstance(name, str) or not name.strip():
+        raise OptionError(f"the name must be text that is not empty, not {name!r}")
+
+
+def _is_same(a: LabeledFace, b: LabeledFace) -> bool:
+    """Of two faces of one photo. Those of format 1 have no box, and are known by their crop."""
+    if a.entry.box and b.entry.box:
+        return a.entry.may_be_at(b.entry.box)
+    return a.pixels.tobytes() == b.pixels.tobytes()
+
+
+def _faces_of(model: Model, photo: Photo | None, number: int | None) -> Sequence[int]:
+    """The indices of a photo's faces in the model. A photo that is gone is known by its path."""
+    if photo is None:
+        raise OptionError("a face's number needs its photo")
+    (loaded,) = load_batch([photo], model.recipe)
+    if number is not None:
+        check_count("face", number, 1)
+        if loaded.error:
+            loaded.first_face()  # raises
+        held = held_as(with_held_faces(loaded, model.faces), model.faces)
+        return held[number - 1] if number <= len(held) else []
+    path, entries = os.path.abspath(path_of(photo) or ""), model.faces.entries
+    by_path = (i for i, entry in enumerate(entries) if os.path.abspath(entry.photo) == path)
+    return model.faces.by_digest.get(loaded.digest) or list(by_path)
 
 
 def _with_photos(

@@ -95,7 +95,7 @@ def reconstruct(
 
     `steps` are the numbers of components. Each step's pictures are shaped (height, width).
     """
-    from skimage.metrics import mean_squared_error, peak_signal_noise_ratio, structural_similarity
+    from skimage.metrics import structural_similarity  # its PSNR would import scipy.stats too
 
     space = model.pixel_space
     rank = len(space.eigenvalues)
@@ -113,8 +113,8 @@ def reconstruct(
     for count in sorted(set(steps or (0, *(n for n in _STEPS if n < rank), rank))):
         rebuilt = space.reconstruct(coordinates[:, :count], row).reshape(face.shape)
         pair = face.astype(np.float64), rebuilt.astype(np.float64)
-        error = math.sqrt(mean_squared_error(*pair))
-        psnr = float(peak_signal_noise_ratio(*pair, data_range=255)) if error else math.inf
+        error = math.sqrt(np.mean(np.subtract(*pair) ** 2))
+        psnr = 20 * math.log10(255 / error) if error else math.inf
         ssim = float(structural_similarity(*pair, data_range=255))
         found.append(Step(count, rebuilt, face - rebuilt, error, psnr, ssim))
     return found

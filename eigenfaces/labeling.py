@@ -81,6 +81,17 @@ def held_as(photo: Loaded, known: FaceSet) -> list[list[int]]:
     return held
 
 
+def with_held_faces(photo: Loaded, known: FaceSet) -> Loaded:
+    """With the faces that `known` holds and the search missed, such as those that a user drew."""
+    faces = list(photo.faces)
+    for index in known.by_digest.get(photo.digest, ()):
+        box, pose = known.entries[index].box, known.entries[index].pose
+        if box and pointed_at(faces, box) is None:
+            vector = None if known.vectors is None else known.vectors[index]
+            faces.append(Face(known.pixels[index], box, pose, vector))
+    return photo._replace(faces=faces)
+
+
 def conflicts(faces: FaceSet) -> tuple[str, ...]:
     """A notice for each face that is filed under several names."""
     names: dict[Place, list[Entry]] = defaultdict(list)

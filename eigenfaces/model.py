@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.core.errors import OptionError
+from eigenfaces.core.errors import ModelError, OptionError
 from eigenfaces.core.faces import Cuts, Face, LabeledFace
 from eigenfaces.core.options import check_choice, check_count, check_min_face, check_rate
 from eigenfaces.core.recipe import Detect, Recipe
@@ -17,7 +18,7 @@ from eigenfaces.core.space import FaceSpace, Signatures
 from eigenfaces.features.pixels import PIXELS
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.labeling import held_as
+from eigenfaces.labeling import held_as, with_held_faces
 from eigenfaces.loader import BATCH, Loaded, load_batch
 from eigenfaces.matching.matcher import Comparison
 from eigenfaces.parallel.batches import Progress, in_batches
@@ -30,11 +31,22 @@ class Model(Parts):
     """A trained model. `train` and `load` make one, and it never changes."""
 
     notes: Notes = field(default_factory=Notes)
+    index: Path | None = None  # of `review`, if one lies beside the file that this was loaded from
 
     @cached_property
     def people(self) -> dict[str, int]:
         """Each name with its number of photos."""
         return dict(Counter(entry.person for entry in self.faces.entries))
+
+    def known(self, names: Iterable[str]) -> set[str]:
+        """These names, if the model has them all."""
+        wanted = set(names)
+        if missing := sorted(wanted - self.people.keys()):
+            raise ModelError(
+                f"The model has nobody named {', '.join(map(repr, missing))}. "
+                "'eigenfaces info' lists the names."
+            )
+        return wanted
 
     def space(self, name: str = PIXELS.space) -> FaceSpace:
         """The "pixel" space of eigenfaces, or the one that the method matches in."""
@@ -47,6 +59,7 @@ class Model(Parts):
         photos: Photo | Iterable[Photo],
         *,
         top: int = 1,
+        person: str | Iterable[str] = (),
         false_match_rate: float | None = None,
         detect: Detect | None = None,
         min_face: int | None = None,
@@ -60,6 +73,7 @@ class Model(Parts):
         Args:
             photos: Paths, Pillow images, or arrays shaped (height, width[, channels]).
             top: How many of the nearest people each row lists as its `candidates`.
+            person: Only the photos that show this person, or all of these people.
             false_match_rate: The share of strangers who may get a name. Default: the model's.
             detect: "auto", "always" or "never" to look for faces. Default: the model's.
             min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
@@ -67,7 +81,8 @@ class Model(Parts):
         """
         recipe = self.recipe_with(detect, min_face)
         answers = self.stream(expand(photos), recipe, top, false_match_rate, progress)
-        return [match for matches in answers for match in matches]
+        wanted = self.known([person] if isinstance(person, str) else person)
+        return [match for matches in answers if shows_all(matches, wanted) for match in matches]
 
     def stream(
         self,
@@ -82,13 +97,20 @@ class Model(Parts):
         check_count("top", top, 1)
         check_rate(rate)
 
+        load: Callable[[Sequence[Photo], Recipe], list[Loaded]] = load_batch
+        if self.index:
+            from eigenfaces.scanning import load_indexed  # sqlite3 costs a short run 5 ms
+
+            load = partial(load_indexed, self.index)
+
         def work(batch: Sequence[Photo]) -> list[list[Match]]:
-            return self.answer(load_batch(batch, recipe), top, rate)
+            return self.answer(load(batch, recipe), top, rate)
 
         return (answer for batch in in_batches(work, photos, BATCH, progress) for answer in batch)
 
     def answer(self, photos: Sequence[Loaded], top: int, rate: float) -> list[list[Match]]:
         """The rows of each of these loaded photos."""
+        photos = [with_held_faces(photo, self.faces) for photo in photos]
         faces = [face for photo in photos for face in photo.faces]
         held = [indices for photo in photos for indices in held_as(photo, self.faces)]
         comparison = self.compare(faces) if faces else None
@@ -169,3 +191,8 @@ class Model(Parts):
 
     def __repr__(self) -> str:
         return f"<Model {self.settings.method}: {len(self.people)} people, {len(self.faces)} faces>"
+
+
+def shows_all(photo: Sequence[Match], people: set[str]) -> bool:
+    """Whether one photo's rows name each of these people."""
+    return people <= {match.person for match in photo}

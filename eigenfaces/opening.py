@@ -23,29 +23,78 @@ def load(path: PathLike, *, embedding: PathLike | None = None) -> Model:
         current = contents.fields["versions"]["description"] == settings.describer.version
         parts = schema.decode(contents, settings, recipe, faces) if current else None
     settings = _with_network_at(settings, Path(path), embedding)
+    beside = store.index_of(path) if store.has_index(path) else None
     if parts:
-        return Model(**vars(replace(parts, settings=settings)))
+        return Model(**vars(replace(parts, settings=settings)), index=beside)
     from eigenfaces.trainer import fit
 
     notice = (
         f"{path} describes faces as another release did, so it was refitted from its own faces "
         "and distances may differ. The next change to it saves that."
     )
-    return fit(faces.items(), recipe, settings, Notes(notices=(notice,)))
+    return replace(fit(faces.items(), recipe, settings, Notes(notices=(notice,))), index=beside)
 
 
 def update(
     path: PathLike, change: Callable[[Model], Model], embedding: PathLike | None = None
 ) -> tuple[Model, Model]:
     """Load, change and save a model. Returns it before and after."""
-    if not os.path.isfile(path):
+    if not os.path.isfile(path) and not store.has_index(path):
         load(path)  # raises, before a lock file is made
     with store.turn_to_write(path) as target:
+        _take_answers(target)
         old = load(path, embedding=embedding)
         new = change(old)
         if new.faces is not old.faces:
             store.write(new, target)
     return old, new
+
+
+def take_answers(path: PathLike) -> None:
+    """Give the model the names that `review` has saved in the index, if there are any."""
+    if store.has_index(path):
+        from eigenfaces.storage import index
+
+        with index.opened(store.index_of(path)) as stored:
+            waiting = stored.db.execute("SELECT 1 FROM waiting").fetchone()
+        if waiting:
+            with store.turn_to_write(path) as target:
+                _take_answers(target)
+
+
+def _take_answers(target: Path) -> None:
+    """A kill between the two writes does no harm: taking an answer twice changes nothing."""
+    if not store.has_index(target):
+        return
+    from eigenfaces.editing import with_answers
+    from eigenfaces.recutting import OldFace, cut_again
+    from eigenfaces.storage import index
+    from eigenfaces.trainer import fit
+
+    with index.opened(store.index_of(target)) as stored:
+        waiting = stored.waiting()
+    if not waiting:
+        return
+    settings, recipe, faces = waiting[-1].settings, waiting[-1].recipe, []
+    if target.exists() and target.stat().st_size:
+        with store.reading(target) as contents:
+            settings, recipe, saved = schema.decode_source(contents)
+        faces = saved.items()
+    answers = []
+    for _, face, its_settings, its_recipe in waiting:
+        if not face.entry.person or (
+            recipe.cuts_like(its_recipe) and settings.same_network(its_settings)
+        ):
+            answers.append(face)
+        else:  # the model was trained anew since the answer was given
+            old = OldFace(face, its_recipe, face.entry.photo)
+            answers += cut_again([old], recipe._replace(measurer=settings.embedding), None)[0]
+    if faces := with_answers(faces, answers):
+        store.write(fit(faces, recipe, settings), target, from_index=True)
+    else:
+        target.unlink(missing_ok=True)  # a model of nobody cannot be saved
+    with index.opened(store.index_of(target)) as stored:
+        stored.taken(waiting)
 
 
 def _with_network_at(settings: Settings, model: Path, given: PathLike | None) -> Settings:

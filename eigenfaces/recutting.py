@@ -46,7 +46,7 @@ def cut_again(
             kept.append(
                 LabeledFace(entry._replace(box=new.box, pose=new.pose), new.pixels, new.vector)
             )
-        elif recipe._replace(detect=old.recipe.detect, min_face=None) == old.recipe:
+        elif recipe.cuts_like(old.recipe) and not recipe.measurer:
             kept.append(old.face._replace(vector=None))
             notices.append(f"{entry.photo}: {new}. Kept the model's crop of {entry.person}.")
         else:

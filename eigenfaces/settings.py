@@ -128,6 +128,13 @@ class Settings:
             classifier, distance if classifier in _BY_DISTANCE else None, self.drop_first
         )
 
+    def same_network(self, other: "Settings") -> bool:
+        """Whether both use the same face network, or none."""
+        return (
+            len({network and network.checksum for network in (self.embedding, other.embedding)})
+            == 1
+        )
+
     def as_fields(self) -> dict[str, Any]:
         """For output: with the ranking that applies, and only the essentials of a network."""
         network = self.embedding and {

@@ -9,7 +9,18 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import accuracy, commands, finding, flaws, network, scale, speed, studies, unknown
+from bench import (
+    accuracy,
+    commands,
+    finding,
+    flaws,
+    network,
+    review,
+    scale,
+    speed,
+    studies,
+    unknown,
+)
 
 PROTOCOLS = sorted(
     path
@@ -33,7 +44,8 @@ STUDIES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "part", choices=["accuracy", *STUDIES, *TIMED, "embedding", "dlib", "yunet"]
+        "part",
+        choices=["accuracy", *STUDIES, *TIMED, "embedding", "dlib", "yunet", "clicks", "index"],
     )
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("protocols", type=Path, nargs="*", default=PROTOCOLS, help="for accuracy")
@@ -54,6 +66,10 @@ def main() -> None:
             network.against_dlib(data, arguments.network, Path(folder), arguments.dlib_python)
         elif arguments.part == "yunet":
             network.against_yunet(data, arguments.network)
+        elif arguments.part == "clicks":
+            review.clicks(data, Path(folder), arguments.network)
+        elif arguments.part == "index":
+            review.large(data, Path(folder))
         else:
             accuracy.run(data, Path(folder), arguments.protocols, not arguments.no_peers)
 

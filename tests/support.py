@@ -72,3 +72,11 @@ def process(*arguments, **keywords):
     """Run the command in a process of its own."""
     line = [*COMMAND, *map(str, arguments)]
     return subprocess.run(line, capture_output=True, text=True, timeout=120, **keywords)
+
+
+def pile(root, people, numbers):
+    """One folder of loose photos, named like s5_1.png."""
+    for person in people:
+        for number in numbers:
+            put(Path(root, f"{person}_{number}.png"), photo(person, number))
+    return Path(root)

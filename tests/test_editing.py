@@ -108,3 +108,36 @@ def test_a_typed_accent_finds_the_name_that_macos_decomposed(saved, run, run_jso
 def test_nothing_confirmed(saved, run):
     results = filled_in(run, STRANGERS[:1], [""])
     assert "Nothing is confirmed" in run("enroll", "--from", results, code=1).stderr
+
+
+def test_rename_gives_the_model_of_that_name_and_merges(saved, run, run_json):
+    run("rename", "s5", "Ann")
+    eigenfaces.train({"Ann" if p == "s5" else p: own for p, own in gallery(PEOPLE).items()}).save(
+        "direct"
+    )
+    assert saved.read_bytes() == Path("direct").read_bytes()
+    merged = run_json("rename", "s6", "Ann")
+    assert (merged["merged"], merged["people"]["Ann"]) == (True, 16)
+    assert "nobody named 's6'" in run("rename", "s6", "x", code=1).stderr
+
+
+def test_forget_takes_single_faces(saved, run, run_json):
+    pair = put("pair.png", scene((face("s5", 9), 400, 300), (face("s6", 9), 130, 200)))
+    both = filled_in(run, [pair], ["yes", "yes"])
+    for narrowing, gone in (([], ["s5", "s6"]), (["--face", 2], ["s6"]), (["s5"], ["s5"])):
+        run("enroll", "--from", both)
+        assert list(run_json("forget", "--photo", pair, *narrowing)["forgotten"]) == gone
+    assert "no such face" in run("forget", "--photo", pair, "--face", 1, code=1).stderr
+    pair.unlink()
+    assert run_json("forget", "--photo", pair)["forgotten"] == {"s6": 1}
+    run("forget", "s5", "--face", 1, code=2)
+
+
+def test_identify_lists_only_the_photos_of_these_people(saved, model, run, run_json):
+    pair = put("pair.png", scene((face("s5", 9), 400, 300), (face("s6", 9), 130, 200)))
+    rows = run_json("identify", TRY, pair, "--person", "s5")
+    assert [Path(row["file"]).name for row in rows] == ["s5_9.png", "s5_10.png", *["pair.png"] * 2]
+    assert {match.file for match in model.identify([TRY, pair], person=["s5", "s6"])} == {
+        "pair.png"
+    }
+    assert "nobody named" in run("identify", pair, "--person", "S5", code=1).stderr

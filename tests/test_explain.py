@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
+from skimage.metrics import peak_signal_noise_ratio
 from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestCentroid
 from support import PEOPLE, SAMPLES, STRANGERS, face, photo, put
@@ -21,7 +22,9 @@ def test_reconstruction_equals_scikit_learn():
         expected = pca.inverse_transform(pca.transform(probe))
         assert_allclose(step.rebuilt.reshape(1, -1), expected, atol=0.01)
         assert step.error == pytest.approx(np.sqrt(np.mean((expected - probe) ** 2)), abs=1e-3)
-        assert step.psnr == pytest.approx(20 * np.log10(255 / step.error))
+        assert step.psnr == pytest.approx(
+            peak_signal_noise_ratio(probe * 1.0, expected, data_range=255), 1e-4
+        )
         assert 0.2 < step.ssim < 0.9
 
 

@@ -24,11 +24,14 @@ LAYERS = [
     {"loader", "matching"},
     {"features"},
     {"settings", "labeling"},
-    {"storage", "clustering"},
-    {"model", "recutting"},
+    {"storage"},
+    {"scanning"},
+    {"model", "recutting", "clustering"},
     {"trainer", "verifying", "inspecting"},
-    {"opening", "editing", "explaining", "evaluation", "estimator"},
+    {"editing"},
+    {"opening", "explaining", "evaluation", "estimator"},
     {"report"},
+    {"reviewing"},
     {"cli"},
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}

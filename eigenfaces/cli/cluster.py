@@ -17,6 +17,7 @@ from eigenfaces.report import folders
 @options.detect
 @options.min_face
 @options.embedding
+@options.model
 @options.output_format("csv")
 def command(
     photos: tuple[str, ...],
@@ -24,9 +25,10 @@ def command(
     detect: Detect | None,
     min_face: int | None,
     embedding: str | None,
+    model_path: Path,
     form: str,
 ) -> None:
-    """Group unlabeled photos by person. It needs no model.
+    """Group unlabeled photos by person. It needs no model, but uses the index of one.
 
     Rename the folders that --sort-into makes, and they are a training folder.
 
@@ -40,6 +42,7 @@ def command(
             detect=detect or "auto",
             min_face=min_face,
             embedding=embedding,
+            model=model_path,
             progress=progress,
         )
     sizes = Counter(row.group for row in found if row.group)

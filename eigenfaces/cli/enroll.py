@@ -18,7 +18,7 @@ from eigenfaces.model import Model
     "results",
     type=options.FILE,
     metavar="RESULTS.csv",
-    help="The CSV of the review page, or of identify with its confirmed column filled in.",
+    help="The CSV of identify, with its confirmed column filled in.",
 )
 @options.detect
 @options.min_face
@@ -39,7 +39,7 @@ def command(
 
     \b
       eigenfaces enroll "Jane Doe" jane1.jpg jane2.jpg
-      eigenfaces enroll --from review.csv
+      eigenfaces enroll --from results.csv
     """
     if (name is not None) if results else not photos:
         raise click.UsageError("Give a NAME and photos, or --from RESULTS.csv, but not both.")

@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -5,28 +6,39 @@ import click
 from eigenfaces import opening
 from eigenfaces.cli import options, output, summary
 from eigenfaces.editing import forget
+from eigenfaces.model import Model
 
 
 @click.command("forget")
-@click.argument(
-    "names", metavar="NAME...", nargs=-1, required=True, shell_complete=options.complete_name
-)
+@click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=options.complete_name)
+@click.option("--photo", type=options.PATH, metavar="FILE", help="Forget only this photo's faces.")
+@click.option("--face", type=int, metavar="N", help="Only this face of it, as identify numbers it.")
 @options.saved_model
 @options.output_format()
-def command(names: tuple[str, ...], model_path: Path, form: str) -> None:
-    """Erase people from the model.
+def command(
+    names: tuple[str, ...], photo: str | None, face: int | None, model_path: Path, form: str
+) -> None:
+    """Erase people, or single faces, from the model.
 
     Their names, their faces and their share in the components all go.
 
     \b
       eigenfaces forget "Jane Doe"
+      eigenfaces forget --photo party.jpg --face 2
     """
-    with output.progress("Refitting") as progress:
-        old, new = opening.update(
-            model_path,
-            lambda model: forget(model, *names, progress=progress),
-            options.network_place(),
-        )
-    gone = {name: old.people[name] for name in names}
-    done = [f"Forgot {name} ({output.count(faces, 'face')})" for name, faces in gone.items()]
+    if not names and photo is None:
+        raise click.UsageError("Give a NAME, or --photo FILE.")
+
+    def change(model: Model) -> Model:
+        with output.progress("Refitting") as progress:
+            return forget(model, *names, photo=photo, face=face, progress=progress)
+
+    old, new = opening.update(model_path, change, options.network_place())
+    gone = dict(Counter(old.people) - Counter(new.people))
+    done = [
+        f"Forgot {output.count(faces, 'face')} of {name}"
+        if name in new.people
+        else f"Forgot {name} ({output.count(faces, 'face')})"
+        for name, faces in gone.items()
+    ]
     summary.show_change(new, model_path, new.notes, form, done, {"forgotten": gone})

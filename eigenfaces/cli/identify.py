@@ -1,7 +1,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -9,13 +8,20 @@ import click
 from eigenfaces.cli import options, output, rows, summary
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Match
-from eigenfaces.model import Model
+from eigenfaces.model import Model, shows_all
 
 
 @click.command("identify")
 @click.argument("photos", metavar="PHOTO_OR_FOLDER...", nargs=-1, required=True, type=options.PATH)
 @click.option(
     "--top", type=click.IntRange(1), default=1, metavar="K", help="List the K nearest people."
+)
+@click.option(
+    "--person",
+    multiple=True,
+    metavar="NAME",
+    shell_complete=options.complete_name,
+    help="Only the photos that show this person; repeated, all of them.",
 )
 @options.rate("the model's")
 @click.option(
@@ -26,7 +32,10 @@ from eigenfaces.model import Model
 )
 @options.sort_into
 @click.option(
-    "--report", type=options.FILE, metavar="FILE.html", help="Write a page for reviewing the names."
+    "--report",
+    type=options.FILE,
+    metavar="FILE.html",
+    help="Write a page of who is in which photo.",
 )
 @options.detect
 @options.min_face
@@ -35,6 +44,7 @@ from eigenfaces.model import Model
 def command(
     photos: tuple[str, ...],
     top: int,
+    person: tuple[str, ...],
     false_match_rate: float | None,
     annotate: Path | None,
     sort_into: Path | None,
@@ -49,31 +59,34 @@ def command(
     \b
       eigenfaces identify photo.png
       eigenfaces identify ./pile --top 3 --format csv > results.csv
-      eigenfaces identify ./pile --sort-into ./sorted --report review.html
+      eigenfaces identify ./pile --sort-into ./sorted --report people.html
     """
     if report:
-        from eigenfaces.report import pages, review
+        from eigenfaces.report import names, pages
 
         pages.check_page_name(report)
     model = summary.open_model(model_path)
     files = options.photos_in(photos, annotate, sort_into)
-    depth = max(top, review.CANDIDATES) if report else top
+    wanted = model.known(person)
     tally: Counter[str] = Counter()
-    reviewed: list[list[Match]] = []
+    reported: list[list[Match]] = []
     # Rows that scroll by on the terminal show the progress themselves.
     with output.progress("Identifying", wanted=not sys.stdout.isatty()) as progress:
         answers = model.stream(
-            files, model.recipe_with(detect, min_face), depth, false_match_rate, progress
+            files, model.recipe_with(detect, min_face), top, false_match_rate, progress
         )
 
         def handled() -> Iterator[list[Match]]:
             for found in answers:
                 tally.update(match.status for match in found)
+                if not shows_all(found, wanted):
+                    if error := found[0].error:
+                        output.notice(f"Skipped {found[0].file}: {error}")
+                    continue
                 if annotate or sort_into:
                     tally["copies"] += _file_away(found, model, annotate, sort_into)
                 if report:
-                    reviewed.append(found)
-                    found = [replace(match, candidates=match.candidates[:top]) for match in found]
+                    reported.append(found)
                 yield found
 
         rows.show_matches(handled(), form)
@@ -83,9 +96,8 @@ def command(
     if sort_into:
         output.notice(f"Made {output.count(tally['copies'], 'copy', 'copies')} in {sort_into}")
     if report:
-        rate = false_match_rate or model.settings.false_match_rate
         with output.progress("Writing the page") as progress:
-            review.write_review(report, reviewed, model.faces, rate, progress)
+            names.write_names(report, reported, progress)
         output.notice(f"Saved {report}")
     rows.exit_on_errors(tally["error"], len(files))
 
@@ -104,8 +116,8 @@ def _file_away(
     if not sort_into:
         return 0
     others = {"unknown": folders.UNKNOWN, "no-face": folders.NO_FACE}
-    names = {
+    targets = {
         others.get(match.status) or folders.folder_name(match.person or "", model.faces.people)
         for match in found
     }
-    return sum(folders.copy_into(sort_into / name, photo) for name in names)
+    return sum(folders.copy_into(sort_into / name, photo) for name in targets)

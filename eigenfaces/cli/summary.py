@@ -12,6 +12,7 @@ from eigenfaces.model import Model
 
 
 def open_model(path: Path) -> Model:
+    opening.take_answers(path)  # of a review that is running, or was killed
     model = opening.load(path, embedding=options.network_place())
     output.notes(model.notes)
     return model

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.geometry import STANDARD_FRAME, Box, Frame, Pose
+from eigenfaces.core.geometry import SAME_PLACE, STANDARD_FRAME, Box, Frame, Pose, overlap
 
 Place = tuple[str, Box | None]  # a photo's digest, and a face's box in it
 
@@ -31,6 +31,10 @@ class Entry(NamedTuple):
     added_later: bool = False  # by `enroll`, so that a training source may lack it
     box: Box | None = None  # None for a face from a model of format 1
     pose: Pose | None = None
+
+    def may_be_at(self, box: Box | None) -> bool:
+        """Whether this is the face at that box of its photo. Without a box, any face may be."""
+        return not (self.box and box) or overlap(self.box, box) > SAME_PLACE
 
 
 class LabeledFace(NamedTuple):

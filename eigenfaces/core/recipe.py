@@ -12,6 +12,10 @@ Detect = Literal["auto", "always", "never"]
 class Measurer(Hashable, Protocol):
     """Takes a vector of each face from the photo itself, as a face network does."""
 
+    @property
+    def checksum(self) -> str:
+        """Equal for two measurers that give the same vectors."""
+
     def measure(self, picture: Any, detections: Sequence[Detection]) -> Array:
         """Rows (faces, length) for these faces of an `inputs.photos.Picture`."""
 
@@ -26,6 +30,10 @@ class Recipe(NamedTuple):
     # These two are for one search, and are not saved.
     min_face: int | None = None  # in pixels
     measurer: Measurer | None = None
+
+    def cuts_like(self, other: "Recipe") -> bool:
+        """Whether faces that were cut with the two can be compared."""
+        return (self.size, self.frame, self.stretch) == (other.size, other.frame, other.stretch)
 
     @property
     def density(self) -> float:

@@ -5,7 +5,7 @@ With the wrong range of pixel values a network fails in silence, so each range i
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +24,13 @@ from eigenfaces.features.network import (
 )
 from eigenfaces.finding.regions import cut_frame
 from eigenfaces.inputs.photos import Picture
+from eigenfaces.loader import BATCH
+from eigenfaces.parallel.batches import in_batches
 from eigenfaces.parameters import FOLDER
 
 SHEET = FOLDER / "trial_faces.png"  # a row a person, in the usual frame
 SIDE = 112
-_FIRST_PHOTOS = 2  # of each person, which are enough to choose the range
+_FIRST_FACES = np.s_[:8, :2]  # people and photos that are enough to choose the range
 # Standard deviations between the cosines of one person and of strangers. Plain pixels reach about
 # 2, and so do networks for other things than faces. Face networks reach 5 or more.
 _LEAST_SEPARATION = 3.0
@@ -66,11 +68,12 @@ def _tried(path: str, checksum: str) -> FaceNetwork:
     faces = _faces(network)
 
     def rows_of(some: Array, pixels: Pixels) -> Array:
-        vectors = network.vectors(some.reshape(-1, *some.shape[2:]), pixels)
+        flat, work = some.reshape(-1, *some.shape[2:]), partial(network.vectors, pixels=pixels)
+        vectors = np.concatenate(list(in_batches(work, flat, BATCH)))
         return unit(vectors.astype(np.float64)).reshape(*some.shape[:2], -1)
 
     def separation_with(pixels: Pixels) -> float:
-        rows = rows_of(faces[:, :_FIRST_PHOTOS], pixels)
+        rows = rows_of(faces[_FIRST_FACES], pixels)
         # A network for -1 to 1 does nearly as well on 0 to 1, so that rare range must win clearly.
         return _separation(rows) * (0.8 if pixels == "0 to 1" else 1)
 

@@ -11,7 +11,7 @@ from eigenfaces.core.geometry import FACE_WIDTH, Box, Detection, Pose, Size
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.finding.crops import Crop, find_crops, keeps_framing
 from eigenfaces.finding.regions import cut_frame
-from eigenfaces.finding.scenes import is_face, same_face, search
+from eigenfaces.finding.scenes import is_face, same_face, search, settled
 from eigenfaces.inputs.photos import Picture
 from eigenfaces.parameters import checksums
 
@@ -30,6 +30,13 @@ def cut(picture: Picture, detection: Detection, recipe: Recipe) -> Array:
     if pose is None:
         return np.asarray(gray.resize(recipe.size, Image.Resampling.BILINEAR))
     return cut_frame(gray, pose.rescaled(copy.scale), recipe.frame, recipe.size)
+
+
+def in_box(picture: Picture, box: Box) -> Detection:
+    """The face inside a box that a user drew. It keeps that box, whatever its pose."""
+    x, y, width, height = box
+    rough = Pose(complex(x + width / 2, y + height / 2), (width * height) ** 0.5 / FACE_WIDTH)
+    return Detection(box, settled(picture, rough))
 
 
 def version() -> str:

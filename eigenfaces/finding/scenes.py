@@ -58,6 +58,13 @@ def is_face(picture: Picture, pose: Pose) -> bool:
     return odds > _CROP_FACE
 
 
+def settled(picture: Picture, rough: Pose) -> Pose:
+    """The pose of a face that is known to be about here."""
+    copy = picture.sharp_enough(_LEAST_UNIT / abs(rough.unit))
+    ((odds, pose),) = look(Pyramid(copy.bright), [rough.rescaled(copy.scale)])
+    return _aligned(picture, [pose.rescaled(1 / copy.scale) if odds > 0 else rough])[0]
+
+
 def same_face(a: Pose, b: Pose) -> bool:
     """Whether one is the other again, or a part of it."""
     return abs(a.center - b.center) < 0.8 * max(abs(a.unit), abs(b.unit))

@@ -1,4 +1,4 @@
-"""Read the faces that a user confirmed in the CSV of `identify` or of the review page."""
+"""Read the faces that a user confirmed in the CSV of `identify`."""
 
 import os
 import re

@@ -52,8 +52,14 @@ class CosineScoring(Scoring):
         return {"directions": rows, "offsets": rows[:1], "widths": rows[:1]}
 
     def evidence(self, gallery: Gallery, probes: Signatures, vagueness: Array) -> Array:
-        probes, weights = probes.without_first(gallery.ranking.drop_first), gallery.weights
-        excess = fisher.cosines(probes, weights["directions"]) - weights["offsets"]
+        probes = probes.without_first(gallery.ranking.drop_first)
+        cosines = fisher.cosines(probes, gallery.weights["directions"])
+        return self.from_cosines(gallery, cosines, vagueness)
+
+    def from_cosines(self, gallery: Gallery, cosines: Array, vagueness: Array) -> Array:
+        """The evidence of probes with these cosines (probes, people) to the people's directions."""
+        weights = gallery.weights
+        excess = cosines - weights["offsets"]
         result: Array = excess / np.outer(np.sqrt(vagueness), weights["widths"]).clip(1e-6)
         return result
 

@@ -9,6 +9,8 @@ from PIL import Image
 
 from eigenfaces.core.errors import OptionError
 
+TEMPLATES = Path(__file__).with_name("templates")
+
 
 def check_page_name(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
@@ -20,7 +22,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
     import jinja2
 
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

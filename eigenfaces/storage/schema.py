@@ -55,9 +55,7 @@ def encode(model: Parts) -> tuple[dict[str, Any], dict[str, Array]]:
         },
         "settings": vars(model.settings),
         "recipe": model.recipe._asdict(),
-        "faces": [
-            (*entry[:-1], entry.pose and _numbers(entry.pose)) for entry in model.faces.entries
-        ],
+        "faces": list(map(entry_values, model.faces.entries)),
         "calibration": model.matcher.calibration._asdict(),
         "estimate": model.estimate and model.estimate._asdict(),
     }
@@ -84,9 +82,9 @@ def decode_source(contents: Contents) -> tuple[Settings, Recipe, FaceSet]:
     """What a model is fitted from. Like `decode`, it raises a built-in error on a misfit."""
     fields = contents.fields
     _require(fields["versions"]["frame"] == FRAME_VERSION)
-    recipe = _recipe(_tuples(fields["recipe"]))
-    settings, vectors = _settings(_tuples(fields["settings"])), contents.arrays.get("vectors")
-    faces = FaceSet(tuple(map(_entry, fields["faces"])), contents.arrays["crops"], vectors)
+    recipe = recipe_of(fields["recipe"])
+    settings, vectors = settings_of(fields["settings"]), contents.arrays.get("vectors")
+    faces = FaceSet(tuple(map(entry_of, fields["faces"])), contents.arrays["crops"], vectors)
     shape = settings.embedding and (len(faces), len(settings.embedding.center))
     _require(shape is None if vectors is None else vectors.shape == shape and vectors.dtype == "f4")
     people = [entry.person for entry in faces.entries]
@@ -126,24 +124,33 @@ def decode(contents: Contents, settings: Settings, recipe: Recipe, faces: FaceSe
     return Parts(settings, recipe, faces, pixel, matcher, estimate)
 
 
-def _numbers(pose: Pose) -> list[float]:
-    return [pose.center.real, pose.center.imag, pose.unit.real, pose.unit.imag]
+def entry_values(entry: Entry) -> tuple[Any, ...]:
+    return *entry[:-1], pose_numbers(entry.pose)
 
 
-def _entry(values: list[Any]) -> Entry:
+def pose_numbers(pose: Pose | None) -> list[float] | None:
+    return pose and [pose.center.real, pose.center.imag, pose.unit.real, pose.unit.imag]
+
+
+def pose_of(numbers: list[float] | None) -> Pose | None:
+    if numbers is None:
+        return None
+    x, y, across, down = numbers
+    _require(math.isfinite(x + y) and 0.1 < math.hypot(across, down) < 1e6)
+    return Pose(complex(x, y), complex(across, down))
+
+
+def entry_of(values: list[Any]) -> Entry:
     person, photo, digest, added_later, box, pose = values
     _require(type(person) is type(photo) is type(digest) is str and type(added_later) is bool)
     if box is not None:
         x, y, width, height = box = tuple(box)
         _require(type(x) is type(y) is type(width) is type(height) is int)
-    if pose is not None:
-        x, y, across, down = pose
-        _require(math.isfinite(x + y + across + down))
-        pose = Pose(complex(x, y), complex(across, down))
-    return Entry(person, photo, digest, added_later, box, pose)
+    return Entry(person, photo, digest, added_later, box, pose_of(pose))
 
 
-def _settings(values: dict[str, Any]) -> Settings:
+def settings_of(fields: dict[str, Any]) -> Settings:
+    values = _tuples(fields)
     if values.get("embedding") is None:
         return Settings(**values)
     from eigenfaces.features.network import Pixels
@@ -156,7 +163,8 @@ def _settings(values: dict[str, Any]) -> Settings:
     return Settings(**values, embedding=FaceNetwork(path, checksum, pixels, tuple(center), spread))
 
 
-def _recipe(values: dict[str, Any]) -> Recipe:
+def recipe_of(fields: dict[str, Any]) -> Recipe:
+    values = _tuples(fields)
     recipe = Recipe(**values)._replace(frame=Frame(*values["frame"]))
     _require(recipe.measurer is None)
     check_choice("detect", recipe.detect, Detect)

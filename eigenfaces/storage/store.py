@@ -7,7 +7,6 @@ from pathlib import Path
 
 from eigenfaces.core.errors import ModelError
 from eigenfaces.core.faces import Entry, FaceSet
-from eigenfaces.core.geometry import SAME_PLACE, overlap
 from eigenfaces.core.results import Notes
 from eigenfaces.disk import atomic, container
 from eigenfaces.storage import migration, schema
@@ -63,8 +62,19 @@ def turn_to_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         ) from error
 
 
-def write(model: schema.Parts, target: Path) -> None:
-    """Call it within `turn_to_write`."""
+def index_of(model: str | os.PathLike[str]) -> Path:
+    """Where the index of `review` is, or would be."""
+    return Path(os.path.realpath(model) + ".index")
+
+
+def has_index(model: str | os.PathLike[str]) -> bool:
+    return index_of(model).is_file() and index_of(model).stat().st_size > 0
+
+
+def write(model: schema.Parts, target: Path, from_index: bool = False) -> None:
+    """Call it within `turn_to_write`. The index follows the change, unless it came from there."""
+    if not from_index and has_index(target):
+        _update_index(target, model.faces)  # first, so that a kill leaves no forgotten face in it
     with atomic.replacing(target) as file:
         container.write(file, *schema.encode(model))
 
@@ -95,13 +105,37 @@ def _check_replaceable(path: Path, new: FaceSet) -> Notes:
 
 
 def _names_of(entry: Entry, faces: FaceSet) -> set[str]:
-    """What `faces` calls this face. Without a place, any face of its photo may be it."""
+    """What `faces` calls this face."""
     others = (faces.entries[index] for index in faces.by_digest.get(entry.digest, ()))
-    return {
-        other.person
-        for other in others
-        if not (entry.box and other.box) or overlap(entry.box, other.box) > SAME_PLACE
-    }
+    return {other.person for other in others if entry.may_be_at(other.box)}
+
+
+def _update_index(target: Path, new: FaceSet) -> None:
+    """People who leave the model are renamed in the index if their faces stay, or else erased."""
+    from eigenfaces.storage import index
+
+    try:
+        with reading(target) as contents:
+            old = schema.decode_source(contents)[2]
+    except ModelError:
+        return
+    leaving = set(old.people) - set(new.people)
+    gone = [entry for entry in old.entries if entry.person in leaving]
+    now = [
+        (entry, _names_of(entry, new) if entry.box else _names_by_looks(entry, old, new))
+        for entry in gone
+    ]
+    with index.opened(index_of(target)) as stored:
+        stored.rename(
+            dict.fromkeys(leaving) | {entry.person: min(names) for entry, names in now if names}
+        )
+        stored.erase(entry for entry, names in now if not names)
+
+
+def _names_by_looks(entry: Entry, old: FaceSet, new: FaceSet) -> set[str]:
+    """For a face of format 1, whose photo may also show somebody else."""
+    crop, others = old.pixels[old.entries.index(entry)], new.by_digest.get(entry.digest, ())
+    return {new.entries[i].person for i in others if new.pixels[i].tobytes() == crop.tobytes()}
 
 
 def _some(names: list[str]) -> str:

@@ -1,0 +1,38 @@
+"""The page of `identify --report`: who is in which photo, to read and to pass on."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from eigenfaces.core.results import Match
+from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.report.pages import data_url, write_page
+from eigenfaces.report.thumbnails import face_thumbnails
+
+
+def write_names(
+    path: Path, photos: Sequence[list[Match]], progress: Progress | None = None
+) -> None:
+    """`photos` has the rows of each photo."""
+    with_faces = [rows for rows in photos if rows[0].box is not None]
+    tiles = [tile for batch in in_batches(_tiles, with_faces, 20, progress) for tile in batch]
+    tiles.sort(key=lambda tile: (tile[0].false_match_rate, tile[0].distance))
+    people: dict[str | None, list[tuple[Match, str]]] = {}
+    for match, picture in tiles:
+        people.setdefault(match.person, []).append((match, picture))
+    write_page(
+        path,
+        "names.html",
+        photos=len(photos),
+        unknown=people.pop(None, []),
+        people=sorted(people.items(), key=lambda person: str(person[0]).casefold()),
+        without=[rows[0] for rows in photos if rows[0].box is None],
+        file_name=lambda match: Path(match.file).name,  # a reader needs no path of this machine
+    )
+
+
+def _tiles(photos: Sequence[list[Match]]) -> list[tuple[Match, str]]:
+    tiles = []
+    for rows in photos:
+        pictures = face_thumbnails(rows[0].file or "", [row.box for row in rows if row.box])
+        tiles += list(zip(rows, map(data_url, pictures), strict=True))
+    return tiles

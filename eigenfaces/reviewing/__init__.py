@@ -1,0 +1,1 @@
+"""The review app: name and correct the faces of a collection in the browser."""
