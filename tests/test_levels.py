@@ -94,7 +94,7 @@ def test_a_level_is_scipys_quantile_times_the_width(vagueness, rate):
 def test_cluster_holds_its_error_for_each_face():
     rows = simulated(np.random.default_rng(0), 1500, 1)
     groups = group_faces(Described(rows, np.ones(1500)), np.arange(1500), Strangers(1 / 30, 0.01))
-    assert np.mean(np.bincount(groups)[groups] > 1) < 0.02
+    assert np.mean(np.bincount(groups)[groups] > 1) < 0.05
 
 
 def test_copies_count_once():

@@ -3,7 +3,6 @@
 import numpy as np
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.options import DEFAULT_RATE
 from eigenfaces.core.space import Described
 from eigenfaces.matching.strangers import People, Strangers
 
@@ -11,7 +10,8 @@ MAX_FACES = 15_000  # all pairs are held: 2 GB at this limit
 # These were chosen on the benchmark's collections.
 _PLAINLY_ONE = 0.8  # a cosine: two faces of a photo that pass it are a reflection or a collage
 _MUCH_LARGER = 3  # a group takes in all that are this many times smaller and like it best
-_MOST_TYPICAL = 2.4  # in spreads: past this, a typical cosine means that one person fills the pile
+_RATE = 0.03  # how often a face may be taken for any stranger
+_MOST_TYPICAL = 4  # in spreads: past this, a typical cosine means that one person fills the pile
 _SAMPLE, _BLOCK = 200, 500
 
 
@@ -65,7 +65,7 @@ def _partners(sums: Array, people: People, apart: Array, strangers: Strangers) -
         block, own = sums[rows[0] : rows[-1] + 1], People(*(part[rows] for part in people))
         excess = block - np.add.outer(offsets[rows], offsets) * np.outer(lengths[rows], lengths)
         may = strangers.same_person(
-            block, own, people, count, DEFAULT_RATE, strangers.across_share, excess
+            block, own, people, count, _RATE, strangers.across_share, excess
         )
         may[np.arange(len(rows)), rows] = False
         barred = apart[(apart[:, 0] >= rows[0]) & (apart[:, 0] <= rows[-1])]

@@ -40,7 +40,7 @@ class Strangers:
     # A person whom others in the gallery resemble, such as a child, draws strangers too.
     neighbor_share = 0.9  # of their excess likeness, which becomes the offset
     few_people_margin = 1.0  # over the number of people: then no neighbors can warn us
-    across_share = 0.45  # of the likeness within two groups, that across them must reach to join
+    across_share = 0.5  # of the likeness within two groups, that across them must reach to join
 
     def calibration(self, chances: int) -> Calibration:
         """Of T, for a stranger who is compared with this many people."""
