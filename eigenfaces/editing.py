@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
@@ -157,13 +156,11 @@ def _with_photos(
     progress: Progress | None,
 ) -> Model:
     """The latest word on a face holds: it replaces any name that the model had for that face."""
-    loaded = list(
-        map(
-            partial(_with_its_face, recipe),
-            photos,
-            load_all([photo.photo for photo in photos], recipe, progress),
-        )
-    )
+    searched = load_all([photo.photo for photo in photos], recipe, progress)
+    loaded = [
+        _with_its_face(recipe, photo, with_held_faces(result, model.faces))
+        for photo, result in zip(photos, searched, strict=True)
+    ]
     found, notes = choose_faces(photos, loaded, recipe, model.faces)
     if not found:
         raise PhotoError(f"Nothing to enroll ({notes.skipped[0].file}: {notes.skipped[0].reason}).")

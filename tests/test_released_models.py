@@ -29,6 +29,8 @@ def opened(name):
 def check_contents(model, record):
     """Nothing here depends on the shipped parameters."""
     assert [list(entry[:4]) for entry in model.faces.entries] == record["faces"]
+    boxes = [entry.box and list(entry.box) for entry in model.faces.entries]
+    assert boxes == record.get("boxes", [None] * len(boxes))
     assert hashlib.sha256(model.faces.pixels.tobytes()).hexdigest() == record["crops_sha256"]
     for saved, ours in (("settings", asdict(model.settings)), ("recipe", model.recipe._asdict())):
         assert json.loads(json.dumps(ours)).items() >= record[saved].items()
