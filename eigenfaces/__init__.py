@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from eigenfaces.inspecting import reconstruct, signatures
     from eigenfaces.model import Model
     from eigenfaces.opening import load
+    from eigenfaces.report.sidecars import write_xmp
     from eigenfaces.reviewing.session import review
     from eigenfaces.trainer import train
     from eigenfaces.verifying import verify
@@ -60,6 +61,7 @@ __all__ = [
     "signatures",
     "train",
     "verify",
+    "write_xmp",
 ]
 
 # Imported on first use, so that the command can set up BLAS before numpy loads.
@@ -77,6 +79,7 @@ _HOMES = {
     "inspecting": ("reconstruct", "signatures"),
     "model": ("Model",),
     "opening": ("load",),
+    "report.sidecars": ("write_xmp",),
     "reviewing.session": ("review",),
     "trainer": ("train",),
     "verifying": ("verify",),

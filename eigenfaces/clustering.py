@@ -77,7 +77,14 @@ def cluster(
         for number, face in enumerate(photo.faces):
             group = groups[index, number]
             rows.append(
-                Grouped(photo.file, number + 1, face.box, group, "grouped" if group else "alone")
+                Grouped(
+                    photo.file,
+                    number + 1,
+                    face.box,
+                    group,
+                    "grouped" if group else "alone",
+                    digest=photo.digest,
+                )
             )
         if not photo.faces:
             rows.append(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from eigenfaces.choosing import choose_faces, load_labeled
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
 from eigenfaces.core.faces import LabeledFace, Place
 from eigenfaces.core.options import LEAST_MIN_FACE, check_count
@@ -15,9 +16,9 @@ from eigenfaces.core.results import Notes
 from eigenfaces.inputs.confirmed import confirmed_photos
 from eigenfaces.inputs.folders import PathLike, expand, path_of
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.inputs.sources import Labeled
-from eigenfaces.labeling import choose_faces, held_as, pointed_at, with_held_faces
-from eigenfaces.loader import Loaded, load_all, load_batch
+from eigenfaces.inputs.sources import Labeled, with_pointers
+from eigenfaces.labeling import held_as, pointed_at, with_held_faces
+from eigenfaces.loader import Loaded, load_batch
 from eigenfaces.model import Model
 from eigenfaces.parallel.batches import Progress
 from eigenfaces.trainer import fit
@@ -45,6 +46,7 @@ def enroll(
     labeled = [Labeled(name, photo) for photo in expand(photos)]
     if not labeled:
         raise PhotoError(f"No photos of {name} were found. Give photos, or a folder of them.")
+    labeled = with_pointers(labeled)[0]
     return _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
 
 
@@ -156,7 +158,7 @@ def _with_photos(
     progress: Progress | None,
 ) -> Model:
     """The latest word on a face holds: it replaces any name that the model had for that face."""
-    searched = load_all([photo.photo for photo in photos], recipe, progress)
+    searched = load_labeled(photos, [photo.photo for photo in photos], recipe, progress)
     loaded = [
         _with_its_face(recipe, photo, with_held_faces(result, model.faces))
         for photo, result in zip(photos, searched, strict=True)

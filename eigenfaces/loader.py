@@ -11,7 +11,7 @@ from eigenfaces.core.errors import PhotoError
 from eigenfaces.core.faces import Face
 from eigenfaces.core.geometry import Detection
 from eigenfaces.core.recipe import Recipe
-from eigenfaces.finding.finder import cut, find
+from eigenfaces.finding.finder import cut, find, has_subject
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.photos import Photo, Picture, try_read
 from eigenfaces.parallel.batches import Progress, in_batches
@@ -27,6 +27,7 @@ class Loaded(NamedTuple):
     faces: list[Face]  # the most prominent first
     digest: str = ""
     error: str | None = None
+    has_subject: bool = True  # False if its faces are about equally prominent
 
     def first_face(self) -> Face:
         if not self.faces:
@@ -44,8 +45,9 @@ def load_batch(
         for picture in group:
             file = path_of(photos[len(results)])
             if isinstance(picture, Picture):
-                faces = cut_faces(picture, next(found), recipe)
-                results.append(Loaded(file, faces, digest_of(picture)))
+                faces = cut_faces(picture, detections := next(found), recipe)
+                subject = has_subject(detections, picture.full_size)
+                results.append(Loaded(file, faces, digest_of(picture), None, subject))
             else:
                 results.append(Loaded(file, [], error=picture))
     return results

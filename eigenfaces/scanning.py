@@ -48,7 +48,7 @@ def scan(
     Returns the absolute path and digest of each photo by its number, and the unreadable photos.
     """
     method = f"{_search_key(recipe)} {describer.space} {describer.version}"
-    stamps = {path: _stamp(path) for path in map(os.path.abspath, paths)}
+    stamps = {path: stamp_of(path) for path in map(os.path.abspath, paths)}
 
     def current() -> dict[int, tuple[str, str]]:
         with index.opened(index_path) as stored:
@@ -93,7 +93,7 @@ def load_indexed(index_path: Path, photos: Sequence[Photo], recipe: Recipe) -> l
     key = _search_key(recipe)
     with index.opened(index_path) as stored:
         for number, path in enumerate(map(path_of, photos)):
-            values = path and (os.fsencode(os.path.abspath(path)), _stamp(path), key)
+            values = path and (os.fsencode(os.path.abspath(path)), stamp_of(path), key)
             if values and (row := stored.db.execute(query, values).fetchone()):
                 faces = stored.faces("digest = ? AND NOT drawn", row[0], recipe)
                 known[number] = Loaded(path, faces, row[0])
@@ -112,7 +112,7 @@ def in_8_bits(rows: Array) -> Array:
 def _save(stored: Index, one: _Read, method: str) -> None:
     digest = one.loaded.digest
     stored.db.execute(
-        "REPLACE INTO photos VALUES (NULL, ?, ?, ?, ?)",
+        "REPLACE INTO photos VALUES (NULL, ?, ?, ?, ?, NULL)",
         (os.fsencode(one.path), one.stamp, one.content, digest),
     )
     if (
@@ -137,7 +137,7 @@ def _search_key(recipe: Recipe) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _stamp(path: str) -> str:
+def stamp_of(path: str) -> str:
     """Changes whenever the file does."""
     with suppress(OSError, ValueError):
         status = os.stat(path)

@@ -15,6 +15,7 @@ from typing import Unpack
 import numpy as np
 
 from eigenfaces.arrays import Array
+from eigenfaces.choosing import choose_faces, load_labeled
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.faces import Cuts, FaceSet, LabeledFace
 from eigenfaces.core.options import Names, Scaling
@@ -28,8 +29,8 @@ from eigenfaces.features.pixels import PIXELS
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Source, gather
-from eigenfaces.labeling import choose_faces, conflicts, doubt_notices
-from eigenfaces.loader import BATCH, load_all
+from eigenfaces.labeling import conflicts, doubt_notices
+from eigenfaces.loader import BATCH
 from eigenfaces.matching import learned
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.held_out import estimate
@@ -62,7 +63,7 @@ def train(
 
     Args:
         source: Folders, list files, saved models, or a mapping from each name to its photos.
-        names: Where a name comes from: "folder", "parent" or "file". Default: from the layout.
+        names: Where a name comes from: "folder", "parent", "file" or "tags". Default: the layout.
         scheduler: The address of a dask scheduler whose workers do the work.
         progress: Called with how much of each phase is done, and of how much.
         options: Those of `eigenfaces train`, with `size=(width, height)`.
@@ -82,7 +83,9 @@ def train(
         )
         _check_size(len(photos) + len(old), recipe, settings)
         carried, old_notes = cut_again(old, recipe, progress)
-        faces, photo_notes = choose_faces(photos, list(load_all(paths, recipe, progress)), recipe)
+        faces, photo_notes = choose_faces(
+            photos, load_labeled(photos, paths, recipe, progress), recipe
+        )
         places = {(face.entry.digest, face.entry.box) for face in carried}
         faces = carried + [f for f in faces if (f.entry.digest, f.entry.box) not in places]
         photo_notes = old_notes.joined(photo_notes)

@@ -14,6 +14,7 @@ from bench import (
     commands,
     finding,
     flaws,
+    groups,
     network,
     review,
     scale,
@@ -37,6 +38,7 @@ STUDIES = {
     "ablations": unknown.ablations,
     "flaws": flaws.run,
     "finding": finding.run,
+    "groups": groups.run,
     "solvers": studies.solvers,
 }
 

@@ -72,9 +72,10 @@ def test_every_command_works_with_it(trained, run, run_json):
     network = ("--embedding", "net.onnx")
     run("verify", photo("s5", 1), photo("s5", 9), *network)
     run("verify", photo("s5", 1), photo("s6", 9), "--model", trained, code=4)
-    assert {
-        row["group"] for row in run_json("cluster", SAMPLES / "s5", SAMPLES / "s6", *network)
-    } == {1, 2}
+    rows = run_json("cluster", SAMPLES / "s5", SAMPLES / "s6", *network)
+    grouped = [(row["group"], Path(row["file"]).parent.name) for row in rows if row["group"]]
+    assert len(set(grouped)) == len(dict(grouped)) == 2
+    assert len(grouped) > len(rows) / 2
     sweep = run_json("evaluate", SAMPLES, *network, "--sweep", "method=classic,embedding")["sweep"]
     assert sweep[0]["matched"] < sweep[1]["matched"] == 1
 

@@ -1,6 +1,6 @@
 """Each person has a level of their own, so a mistake in the gallery stays local."""
 
-import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,7 +114,10 @@ def test_two_faces_of_a_photo_are_two_people_unless_plainly_the_same():
 
 def test_sorting_again_never_mixes_groups(run):
     def sorted_names():
-        return {name: sorted(os.listdir(f"faces/{name}")) for name in os.listdir("faces")}
+        return {
+            folder.name: sorted(file.name for file in folder.glob("[!_]*"))
+            for folder in Path("faces").iterdir()
+        }
 
     for number in (1, 2, 3):
         put(f"pile/a{number}.png", photo("s5", number))

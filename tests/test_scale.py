@@ -66,7 +66,7 @@ def test_batches_are_started_only_a_few_ahead():
 
 
 def test_limits_are_refused_before_any_photo_is_read(run, monkeypatch):
-    monkeypatch.setattr(trainer, "load_all", None)
+    monkeypatch.setattr(trainer, "load_labeled", None)
     Path("list.csv").write_text("".join(f"{n}.png;{n}\n" for n in range(40_000)))
     assert "limit of 2000" in run("train", "list.csv", "--components", 2001, code=2).stderr
     assert "8 GB" in run("train", "list.csv", "--size", "512x512", code=1).stderr

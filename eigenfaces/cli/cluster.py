@@ -22,6 +22,7 @@ from eigenfaces.report import folders
 def command(
     photos: tuple[str, ...],
     sort_into: Path | None,
+    link: bool,
     detect: Detect | None,
     min_face: int | None,
     embedding: str | None,
@@ -35,6 +36,7 @@ def command(
     \b
       eigenfaces cluster ./pile --sort-into ./faces
     """
+    made = options.check_link(link, sort_into)
     files = options.photos_in(photos, sort_into)
     with output.progress("Reading photos") as progress:
         found = cluster(
@@ -59,18 +61,24 @@ def command(
     alone = sum(row.status == "alone" for row in found)
     output.notice(f"{output.count(len(sizes), 'group')}; {output.count(alone, 'face')} in none.")
     if sort_into:
-        members: dict[int, list[str]] = {}
+        members: dict[int, list[Grouped]] = {}
         for row in found:
             if row.group and row.file:
-                members.setdefault(row.group, []).append(row.file)
-        names = folders.group_folders(sort_into, members)
+                members.setdefault(row.group, []).append(row)
+        names = folders.group_folders(
+            sort_into, {group: [row.file or "" for row in own] for group, own in members.items()}
+        )
         others = {"alone": folders.UNKNOWN, "no-face": folders.NO_FACE}
         copies = sum(
             folders.copy_into(
-                sort_into / (others.get(row.status) or names[row.group or 0]), row.file
+                sort_into / (others.get(row.status) or names[row.group or 0]), row.file, link
             )
             for row in found
             if row.file and not row.error
         )
-        output.notice(f"Made {output.count(copies, 'copy', 'copies')} in {sort_into}")
+        from eigenfaces.report.sheets import write_sheet
+
+        for group, name in names.items():
+            write_sheet(sort_into / name, members[group])
+        output.notice(f"Made {output.count(copies, *made)} in {sort_into}")
     rows.exit_on_errors(sum(row.status == "error" for row in found), len(files))

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options, output, rows, summary
+from eigenfaces.core.errors import EigenfacesError
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Match
 from eigenfaces.model import Model, shows_all
@@ -31,6 +32,7 @@ from eigenfaces.model import Model, shows_all
     help="Write upright copies with boxes and names.",
 )
 @options.sort_into
+@click.option("--xmp", is_flag=True, help="Write the names to photo.jpg.xmp, for photo managers.")
 @click.option(
     "--report",
     type=options.FILE,
@@ -48,6 +50,8 @@ def command(
     false_match_rate: float | None,
     annotate: Path | None,
     sort_into: Path | None,
+    link: bool,
+    xmp: bool,
     report: Path | None,
     detect: Detect | None,
     min_face: int | None,
@@ -60,7 +64,9 @@ def command(
       eigenfaces identify photo.png
       eigenfaces identify ./pile --top 3 --format csv > results.csv
       eigenfaces identify ./pile --sort-into ./sorted --report people.html
+      eigenfaces identify ./pile --xmp
     """
+    made = options.check_link(link, sort_into)
     if report:
         from eigenfaces.report import names, pages
 
@@ -83,8 +89,10 @@ def command(
                     if error := found[0].error:
                         output.notice(f"Skipped {found[0].file}: {error}")
                     continue
+                if xmp:
+                    tally[_write_sidecar(found)] += 1
                 if annotate or sort_into:
-                    tally["copies"] += _file_away(found, model, annotate, sort_into)
+                    tally["copies"] += _file_away(found, model, annotate, sort_into, link)
                 if report:
                     reported.append(found)
                 yield found
@@ -93,17 +101,32 @@ def command(
     if len(files) > 1:
         kinds = ("match", "unknown", "no-face")
         output.notice(", ".join(f"{tally[kind]} {kind}" for kind in kinds))
+    if xmp:
+        output.notice(f"Changed {output.count(tally['written'], 'sidecar')}")
     if sort_into:
-        output.notice(f"Made {output.count(tally['copies'], 'copy', 'copies')} in {sort_into}")
+        output.notice(f"Made {output.count(tally['copies'], *made)} in {sort_into}")
     if report:
         with output.progress("Writing the page") as progress:
             names.write_names(report, reported, progress)
         output.notice(f"Saved {report}")
     rows.exit_on_errors(tally["error"], len(files))
+    if tally["refused"]:
+        sys.exit(output.SOME_UNREADABLE)
+
+
+def _write_sidecar(found: list[Match]) -> str:
+    """Returns what came of it: "written", "kept" or "refused"."""
+    from eigenfaces.report.sidecars import write_matches
+
+    try:
+        return "written" if write_matches(found) else "kept"
+    except EigenfacesError as error:
+        output.notice(f"Left alone: {error}.")
+        return "refused"
 
 
 def _file_away(
-    found: list[Match], model: Model, annotated: Path | None, sort_into: Path | None
+    found: list[Match], model: Model, annotated: Path | None, sort_into: Path | None, link: bool
 ) -> int:
     """Annotate and sort one photo. Returns how many copies the sorting made."""
     from eigenfaces.report import annotate, folders
@@ -120,4 +143,4 @@ def _file_away(
         others.get(match.status) or folders.folder_name(match.person or "", model.faces.people)
         for match in found
     }
-    return sum(folders.copy_into(sort_into / name, photo) for name in targets)
+    return sum(folders.copy_into(sort_into / name, photo, link) for name in targets)

@@ -104,9 +104,19 @@ def space(command: Command) -> Command:
 
 
 def sort_into(command: Command) -> Command:
+    command = click.option("--link", is_flag=True, help="Sort with links in place of copies.")(
+        command
+    )
     return click.option(
         "--sort-into", type=FOLDER, metavar="FOLDER", help="Copy the photos into a folder a person."
     )(command)
+
+
+def check_link(link: bool, sort_into: Path | None) -> tuple[str, str]:
+    """What sorting makes: one, and many."""
+    if link and not sort_into:
+        raise click.UsageError("--link needs --sort-into.")
+    return ("link", "links") if link else ("copy", "copies")
 
 
 def photos_in(arguments: tuple[str, ...], *outputs: Path | None) -> list[Photo]:

@@ -73,6 +73,14 @@ class Detection(NamedTuple):
     pose: Pose | None  # None for a crop that keeps its framing
 
 
+def holds_face(region: Box, face: Box) -> bool:
+    """Whether another program's region marks this face. Some draw it tight, some with the hair."""
+    inside = all(
+        region[i] <= face[i] + face[i + 2] / 2 <= region[i] + region[i + 2] for i in (0, 1)
+    )
+    return inside and overlap(region, face) > 0.15
+
+
 def overlap(a: Box, b: Box) -> float:
     """Intersection over union."""
     width, height = (

@@ -9,7 +9,7 @@ from eigenfaces.core.errors import OptionError
 Scaling = Literal["standardize", "center", "per-image"]
 Distance = Literal["euclidean", "manhattan", "cosine", "mahalanobis", "mahalanobis-cosine"]
 Classifier = Literal["nearest", "centroid", "fisher", "svm", "network"]
-Names = Literal["folder", "parent", "file"]
+Names = Literal["folder", "parent", "file", "tags"]
 
 FACE_SIDES = (8, 512)  # the least and the most pixels of a cut face's side
 LEAST_MIN_FACE = 12  # pixels: what the detector sees without enlarging a photo

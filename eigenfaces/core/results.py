@@ -51,6 +51,7 @@ class Grouped:
     group: int | None
     status: Literal["grouped", "alone", "no-face", "error"]
     error: str | None = None
+    digest: str | None = None  # of the photo's pixels
 
 
 class Estimate(NamedTuple):

@@ -135,6 +135,8 @@ def _protocol(
                 "with a split file, the source is the folder that its paths start from"
             )
         return *read_splits(Path(splits), Path(str(source))), f"splits of {splits}", Notes()
+    if names == "tags":
+        raise OptionError("evaluate takes one person a photo; sort the photos into folders first")
     labeled, notes = gather(source, names)
     if probes is None:
         return labeled, draw(labeled, plan), str(plan), notes

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.arrays import Array
+from eigenfaces.choosing import choose_faces
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.faces import Cuts, FaceSet, Place
 from eigenfaces.core.recipe import Framing, Recipe
@@ -17,7 +18,6 @@ from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe, sampled
 from eigenfaces.inputs.photos import Picture, try_read
 from eigenfaces.inputs.sources import Labeled
-from eigenfaces.labeling import choose_faces
 from eigenfaces.loader import BATCH, Loaded, load_batch
 from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.settings import Settings

@@ -1,6 +1,7 @@
 """The one way to find faces, in crops and in whole photos, and the one way to cut them."""
 
 import cmath
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,9 +12,11 @@ from eigenfaces.core.geometry import FACE_WIDTH, Box, Detection, Pose, Size
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.finding.crops import Crop, find_crops, keeps_framing
 from eigenfaces.finding.regions import cut_frame
-from eigenfaces.finding.scenes import is_face, same_face, search, settled
+from eigenfaces.finding.scenes import is_face, prominence, same_face, search, settled
 from eigenfaces.inputs.photos import Picture
 from eigenfaces.parameters import checksums
+
+_SUBJECT = 1.4  # times the prominence of the next face
 
 
 def find(pictures: Sequence[Picture], recipe: Recipe) -> list[list[Detection]]:
@@ -37,6 +40,16 @@ def in_box(picture: Picture, box: Box) -> Detection:
     x, y, width, height = box
     rough = Pose(complex(x + width / 2, y + height / 2), (width * height) ** 0.5 / FACE_WIDTH)
     return Detection(box, settled(picture, rough))
+
+
+def has_subject(detections: Sequence[Detection], size: Size) -> bool:
+    """Whether the first face is so much larger or more central that the others are bystanders."""
+    first, second, *_ = [
+        *(prominence(one.pose, size) if one.pose else math.inf for one in detections),
+        0,
+        0,
+    ]
+    return first > _SUBJECT * second
 
 
 def version() -> str:

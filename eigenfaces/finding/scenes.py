@@ -49,7 +49,7 @@ def search(picture: Picture, min_face: float | None = None) -> list[Pose]:
     faces = _distinct(judged)
     poses = _aligned(picture, [pose.rescaled(1 / copy.scale) for pose in faces])
     inside = (p for p in poses if 0 < p.center.real < size[0] and 0 < p.center.imag < size[1])
-    return sorted(inside, key=lambda pose: -_prominence(pose, size))
+    return sorted(inside, key=lambda pose: -prominence(pose, size))
 
 
 def is_face(picture: Picture, pose: Pose) -> bool:
@@ -106,7 +106,7 @@ def _aligned(picture: Picture, poses: list[Pose]) -> list[Pose]:
     return results
 
 
-def _prominence(pose: Pose, size: Size) -> float:
+def prominence(pose: Pose, size: Size) -> float:
     """Large and central."""
     off_center = abs(pose.center - complex(*size) / 2) / max(size)
     return abs(pose.unit) * math.exp(-2.5 * off_center)

@@ -14,11 +14,21 @@ PathLike = str | os.PathLike[str]
 
 # A file with one of these endings is meant as a photo, so failing to read it is reported.
 PHOTO_ENDING = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|gif|bmp|tiff?|webp|avif|hei[cf])$", re.I)
+# The sheet of faces that `cluster` puts in a group's folder. It is no photo.
+SHEET_NAME = re.compile(r"_faces-[0-9a-f]{8}( \(\d+\)| copy)?\.png$")
+
+
+def sidecars_of(photo: str) -> list[str]:
+    """The XMP files that a photo has: photo.jpg.xmp, and then Lightroom's photo.xmp."""
+    names = dict.fromkeys([f"{photo}.xmp", f"{os.path.splitext(photo)[0]}.xmp"])
+    return list(filter(os.path.isfile, names))
 
 
 def is_photo(path: str) -> bool:
     if PHOTO_ENDING.search(path):
         return True
+    if path.endswith(".xmp"):
+        return False
     try:
         with open(path, "rb") as file:
             return format_of(file.read(HEAD_BYTES)) is not None
@@ -36,7 +46,7 @@ def walk(folder: str, hidden: tuple[str, ...] = (".",), skip: Collection[str] = 
         with os.scandir(path) as listing:
             entries = sorted(listing, key=lambda entry: natural(entry.name))
         for entry in entries:
-            if entry.name.startswith("."):
+            if entry.name.startswith(".") or SHEET_NAME.match(entry.name):
                 continue
             if entry.is_symlink() and not os.path.exists(entry):  # broken, or a loop
                 yield from [entry.path] if PHOTO_ENDING.search(entry.name) else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import cast
+from typing import IO, NamedTuple, cast
 
 import numpy as np
 from PIL import Image, ImageFile, ImageOps
@@ -33,6 +33,8 @@ _SIGNATURES = {
     "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
 }
 _WITHOUT_EXIF = ("PPM", "GIF", "BMP")
+_ENDINGS_WITHOUT_XMP = (".pbm", ".pgm", ".ppm", ".pnm", ".gif", ".bmp")
+_ORIENTATION = 274  # the number of that EXIF tag
 _DECODING_ERRORS = (
     OSError,
     ValueError,
@@ -115,6 +117,30 @@ def read_color(path: str, reduced: bool = False) -> tuple[Image.Image, Size]:
         return picture, full_size
 
 
+class Header(NamedTuple):
+    size: Size  # upright
+    orientation: int  # EXIF's, from 1 to 8
+
+
+def header_of(path: str) -> Header:
+    with _explained(), open(path, "rb") as file:
+        name, image = _opened(file)
+        size = image.size
+        tag = image.info.get("original_orientation") or image.getexif().get(_ORIENTATION)
+    orientation = int(tag) if tag and tag in range(1, 9) else 1
+    upright = orientation < 5 or name in ("TIFF", "HEIF")  # these two open turned already
+    return Header(size if upright else size[::-1], orientation)
+
+
+def embedded_xmp(path: str) -> bytes | None:
+    """Without decoding the picture."""
+    if path.lower().endswith(_ENDINGS_WITHOUT_XMP):
+        return None
+    with _explained(), open(path, "rb") as file:
+        data = _opened(file)[1].info.get("xmp")
+    return data.encode() if isinstance(data, str) else data if isinstance(data, bytes) else None
+
+
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
@@ -156,18 +182,22 @@ def _decoder(name: str) -> type[ImageFile.ImageFile]:
     return decoder
 
 
+def _opened(file: IO[bytes]) -> tuple[str, ImageFile.ImageFile]:
+    head = file.read(HEAD_BYTES)
+    name = format_of(head)
+    if name is None:
+        raise PhotoError("not a picture in a supported format" if head else "the file is empty")
+    file.seek(0)
+    return name, _decoder(name)(file)
+
+
 def _decode(
     path: str | os.PathLike[str], draft: str | None, side: int = WORKING_SIDE
 ) -> tuple[Image.Image, Size]:
     """The upright image and its full size. With `draft`, a JPEG decodes smaller, in that mode."""
     # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
     with open(path, "rb") as file:
-        head = file.read(HEAD_BYTES)
-        name = format_of(head)
-        if name is None:
-            raise PhotoError("not a picture in a supported format" if head else "the file is empty")
-        file.seek(0)
-        image = _decoder(name)(file)
+        name, image = _opened(file)
         _check_size(stored := image.size)
         if draft and name == "JPEG":
             shrink = max(1, max(stored) / side)

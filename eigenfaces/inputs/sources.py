@@ -2,17 +2,30 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.errors import OptionError, PhotoError, SourceError
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.options import Names, check_choice
 from eigenfaces.core.results import Notes, Skipped
-from eigenfaces.inputs.delimited import Row, find_column, read_rows
-from eigenfaces.inputs.folders import PHOTO_ENDING, PathLike, expand, is_photo, path_of, walk
-from eigenfaces.inputs.photos import Photo
+from eigenfaces.inputs.delimited import Row, canonical, find_column, read_rows
+from eigenfaces.inputs.folders import (
+    PHOTO_ENDING,
+    PathLike,
+    expand,
+    is_photo,
+    path_of,
+    sidecars_of,
+    walk,
+)
+from eigenfaces.inputs.photos import Photo, embedded_xmp
+from eigenfaces.inputs.sheets import grouped_faces
+
+if TYPE_CHECKING:
+    from eigenfaces.inputs.tags import Tag
 
 Source = PathLike | Iterable[PathLike] | Mapping[str, Photo | Iterable[Photo]]
 
@@ -34,6 +47,8 @@ class Labeled(NamedTuple):
     photo: Photo
     origin: str = ""  # the line of a list that named it
     face: Box | int | None = None  # which face, by its box or its number, if that is known
+    region: Box | None = None  # where a photo manager has this person
+    grouped: Mapping[str, list[Box]] | None = None  # by digest, the faces of its folder's sheets
 
 
 def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], Notes]:
@@ -46,13 +61,72 @@ def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], N
     else:
         given = [source] if isinstance(source, str | os.PathLike) else source
         paths = sorted({os.fspath(path) for path in given})
-        photos, notes = _from_paths(paths, names)
+        photos, notes = _from_tags(paths) if names == "tags" else _from_paths(paths, names)
     if not photos:
         raise SourceError(
             f"No photos in {', '.join(paths) or 'the source'}. "
             "Give a folder that holds one folder of photos a person."
         )
-    return photos, notes
+    if names == "tags" and paths:
+        return photos, notes
+    pointed, more = with_pointers(photos)
+    return pointed, notes.joined(more)
+
+
+def with_pointers(photos: Sequence[Labeled]) -> tuple[list[Labeled], Notes]:
+    """With what tells which face is meant: a tag of that name, or the sheets of `cluster`."""
+    notices: list[str] = []
+    pointed, unused, sheets = [], [], cache(grouped_faces)
+    for photo in photos:
+        if (path := path_of(photo.photo)) is not None:
+            found = _tags(path, notices)
+            own = [tag.box for tag in found if _same_name(tag.name, photo.person)]
+            unused += [path] if found and not own else []
+            photo = photo._replace(
+                region=own[0] if own else None, grouped=sheets(os.path.dirname(path))
+            )
+        pointed.append(photo)
+    if unused:
+        notices.append(
+            f"{len(unused)} of the photos, such as {unused[0]}, have face tags with other names, "
+            "which were not used. To learn from tags, train with --names tags."
+        )
+    return pointed, Notes(notices=tuple(notices))
+
+
+def _same_name(a: str, b: str) -> bool:
+    return canonical(a).casefold() == canonical(b).casefold()
+
+
+def _tags(path: str, notices: list[str]) -> list["Tag"]:
+    try:
+        if not sidecars_of(path) and not embedded_xmp(path):
+            return []
+        from eigenfaces.inputs.tags import tags_of  # reading XML costs a short run 10 ms
+
+        return tags_of(path)
+    except SourceError as error:
+        notices.append(f"{error}, so its tags were not read.")
+    except PhotoError:
+        pass  # loading the photo reports it
+    return []
+
+
+def _from_tags(paths: list[str]) -> tuple[list[Labeled], Notes]:
+    photos: list[Labeled] = []
+    notices: list[str] = []
+    files = [file for photo in expand(paths) if (file := path_of(photo))]
+    for file in files:
+        photos += [Labeled(tag.name, file, region=tag.box) for tag in _tags(file, notices)]
+    if not photos:
+        raise SourceError(
+            f"No photo in {', '.join(paths)} has a named face region"
+            + (f" ({notices[0].rstrip('.')})" if notices else "")
+            + ". Have your photo manager write its face tags to the files or to sidecars."
+        )
+    if untagged := len(files) - len({photo.photo for photo in photos}):
+        notices.append(f"{untagged} of the photos have no named face region, and were passed over.")
+    return photos, Notes(notices=tuple(notices))
 
 
 def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], Notes]:

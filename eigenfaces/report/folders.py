@@ -8,10 +8,11 @@ import shutil
 import sys
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from eigenfaces.inputs.folders import walk
+from eigenfaces.inputs.folders import sidecars_of, walk
 
 UNKNOWN, NO_FACE = "_unknown", "_no-face"
 _LONGEST_NAME = 200  # bytes; file systems allow 255
@@ -71,24 +72,42 @@ def free_names(folder: Path, name: str) -> Iterator[Path]:
     yield from (folder / f"{_shortened(stem)} ({number}){ending}" for number in count(2))
 
 
-def copy_into(folder: Path, photo: str) -> bool:
-    """False if the folder has this photo already."""
+def copy_into(folder: Path, photo: str, link: bool = False) -> bool:
+    """Copy or link a photo, with its sidecar. False if the folder has this photo already."""
     for target in free_names(folder, os.path.basename(photo)):
         try:
-            copy = target.open("xb")
+            _link(photo, target) if link else _copy(photo, target)
+            new = True
         except FileExistsError:
-            if target.is_file() and filecmp.cmp(photo, target, shallow=False):
-                break
-            continue
-        try:
-            with copy, open(photo, "rb") as original:
-                shutil.copyfileobj(original, copy)
-            shutil.copystat(photo, target)
-        except BaseException:
-            target.unlink()
-            raise
-        return True
-    return False
+            if not (target.is_file() and filecmp.cmp(photo, target, shallow=False)):
+                continue
+            new = False
+        break
+    for sidecar in sidecars_of(photo)[:1]:
+        # Under the photo's whole name, as a.jpg and a.png would share a.xmp.
+        with suppress(FileExistsError):
+            _copy(sidecar, Path(f"{target}.xmp"))
+    return new
+
+
+def _copy(source: str, target: Path) -> None:
+    copy = target.open("xb")
+    try:
+        with copy, open(source, "rb") as original:
+            shutil.copyfileobj(original, copy)
+        shutil.copystat(source, target)
+    except BaseException:
+        target.unlink()
+        raise
+
+
+def _link(photo: str, target: Path) -> None:
+    try:
+        os.link(os.path.realpath(photo), target)
+    except FileExistsError:
+        raise
+    except OSError:  # another disk
+        os.symlink(os.path.realpath(photo), target)
 
 
 def _shortened(name: str) -> str:

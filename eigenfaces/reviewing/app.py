@@ -9,7 +9,7 @@ from werkzeug.exceptions import HTTPException
 
 from eigenfaces.core.errors import EigenfacesError, OptionError, PhotoError
 from eigenfaces.report.pages import TEMPLATES
-from eigenfaces.reviewing import answers, pictures
+from eigenfaces.reviewing import answers, exchange, pictures
 from eigenfaces.reviewing.background import Background
 from eigenfaces.reviewing.screens import Screens
 
@@ -150,6 +150,12 @@ def _answering(work: Background) -> Blueprint:
                 return question
             answers.rename(collection, old, new)
             return tiles([]) | {"name": new}
+
+    @routes.post("/api/xmp")
+    def xmp() -> Any:
+        _body()
+        changed, problems = exchange.write_tags(collection)
+        return {"changed": changed, "problems": problems, "status": _status(work)}
 
     @routes.post("/api/undo")
     def undo() -> Any:

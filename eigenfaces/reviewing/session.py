@@ -19,6 +19,7 @@ from eigenfaces.opening import load, take_answers
 from eigenfaces.parallel.batches import Progress
 from eigenfaces.reviewing.background import Background
 from eigenfaces.reviewing.collection import Collection
+from eigenfaces.reviewing.exchange import take_tags
 from eigenfaces.reviewing.suggestions import suggesting
 from eigenfaces.scanning import scan
 from eigenfaces.settings import Settings
@@ -83,7 +84,8 @@ def open_collection(
             if skipped
             else "The photos changed while they were read. Try again."
         )
-    return Collection(model, found, settings, recipe, describer), Notes(tuple(skipped))
+    collection = Collection(model, found, settings, recipe, describer)
+    return collection, Notes(tuple(skipped), take_tags(collection))
 
 
 def _method(

@@ -25,7 +25,8 @@ _APPLICATION, _VERSION = 0x45494746, 1  # "EIGF"
 _PATIENCE = 20  # seconds to wait for another writer
 _TABLES = """
 CREATE TABLE IF NOT EXISTS photos (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp TEXT, content TEXT, digest TEXT);
+    id INTEGER PRIMARY KEY AUTOINCREMENT, path BLOB UNIQUE, stamp TEXT, content TEXT, digest TEXT,
+    tags TEXT);
 CREATE INDEX IF NOT EXISTS photos_by_content ON photos (content);
 CREATE TABLE IF NOT EXISTS scans (digest TEXT PRIMARY KEY, method TEXT);
 CREATE TABLE IF NOT EXISTS faces (

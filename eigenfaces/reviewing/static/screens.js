@@ -15,7 +15,13 @@ function people({ people }) {
     make("a", { className: "card", href: personLink(name) }, picture(cover), make("b", {}, name),
       make("small", {}, `${confirmed} confirmed`, suggested > 0 && `, ${suggested} to check`)));
   const empty = !cards.length && hint("Nobody has a name yet. Start with a group under Unnamed.");
-  return [make("h1", {}, "People"), empty, make("div", { className: "cards" }, ...cards)];
+  const result = make("span", { className: "hint", role: "status" });
+  const write = async () => {
+    const reply = await send("xmp", {});
+    if (reply) result.textContent = [`Changed ${count(reply.changed, "sidecar")}`, ...reply.problems.slice(0, 3)].join(". Left alone: ");
+  };
+  const button = make("button", { onclick: write, title: "Write the confirmed names to photo.jpg.xmp" }, "Write XMP");
+  return [make("div", { className: "heading" }, make("h1", {}, "People"), button, result), empty, make("div", { className: "cards" }, ...cards)];
 }
 
 function groups({ groups, more, others }) {
