@@ -97,16 +97,14 @@ class CosineScoring(Scoring):
 
     def _odd_faces(self, gallery: Gallery, sums: Array, people: People) -> list[int]:
         """The faces that the rest of their person's would not name, though those agree."""
-        known, labels = gallery.known, gallery.labels
-        inside = squared_lengths(known.coordinates) / (known.lengths**2 + 1e-12)
+        known, labels, lengths = gallery.known, gallery.labels, gallery.known.lengths
+        inside = squared_lengths(known.coordinates) / (lengths**2 + 1e-12)
         level = self.strangers.calibration(1).threshold(DEFAULT_RATE)
         levels = level * self.strangers.widths(people, gallery.people)
         odd = []
         for person in np.flatnonzero(people.photos > 3):
             own = slice(*np.searchsorted(labels, [person, person + 1]))
-            with_rest = (
-                known.coordinates[own] @ sums[person] / (known.lengths[own] + 1e-12) - inside[own]
-            )
+            with_rest = known.coordinates[own] @ sums[person] / (lengths[own] + 1e-12) - inside[own]
             cosines = with_rest / np.sqrt(
                 np.maximum(people.squares[person] - 2 * with_rest - 1, 1e-12)
             )
