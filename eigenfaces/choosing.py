@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace
+from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace, row_digest
 from eigenfaces.core.geometry import Box, holds_face, overlap
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes, Skipped
@@ -102,7 +102,8 @@ def _options(photo: Labeled, result: Loaded, known: FaceSet | None) -> list[Face
         inside = [face for face in result.faces if holds_face(region, face.box)]
         return sorted(inside, key=lambda face: -overlap(region, face.box))[:1]
     grouped = {
-        pointed_at(result.faces, box) for box in (photo.grouped or {}).get(result.digest, ())
+        pointed_at(result.faces, box)
+        for box in (photo.grouped or {}).get(row_digest(result.digest), ())
     }
     return [face for index, face in enumerate(result.faces) if index in grouped] or _unclaimed(
         result, photo.person, known

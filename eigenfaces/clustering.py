@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from eigenfaces.core.errors import SourceError
-from eigenfaces.core.faces import Cuts
+from eigenfaces.core.faces import Cuts, row_digest
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Grouped
 from eigenfaces.features.copies import copy_pairs
@@ -83,7 +83,7 @@ def cluster(
                     face.box,
                     group,
                     "grouped" if group else "alone",
-                    digest=photo.digest,
+                    digest=row_digest(photo.digest),
                 )
             )
         if not photo.faces:

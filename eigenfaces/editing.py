@@ -1,7 +1,6 @@
 """Change who a model knows, from the model alone. Each change fits a new model."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,15 +8,16 @@ from pathlib import Path
 
 from eigenfaces.choosing import choose_faces, load_labeled
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError, SourceError
-from eigenfaces.core.faces import LabeledFace, Place
+from eigenfaces.core.faces import LabeledFace, Place, row_digest
+from eigenfaces.core.names import typed_name
 from eigenfaces.core.options import LEAST_MIN_FACE, check_count
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.inputs.confirmed import confirmed_photos
-from eigenfaces.inputs.folders import PathLike, expand, path_of
+from eigenfaces.inputs.folders import PathLike, listing, path_of
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.inputs.sources import Labeled, with_pointers
-from eigenfaces.labeling import held_as, pointed_at, with_held_faces
+from eigenfaces.labeling import held_as, paths_naming, pointed_at, with_held_faces
 from eigenfaces.loader import Loaded, load_batch
 from eigenfaces.model import Model
 from eigenfaces.parallel.batches import Progress
@@ -42,34 +42,37 @@ def enroll(
         min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
         progress: Called with how much of each phase is done, and of how much.
     """
-    _check_name(name)
-    labeled = [Labeled(name, photo) for photo in expand(photos)]
-    if not labeled:
-        raise PhotoError(f"No photos of {name} were found. Give photos, or a folder of them.")
-    labeled = with_pointers(labeled)[0]
-    return _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
+    name, found = typed_name(name, model.people), listing(photos)
+    if not found.photos:
+        remedy = " ".join(found.notices) or "Give photos, or a folder of them."
+        raise PhotoError(f"No photos of {name} were found. {remedy}")
+    labeled = with_pointers([Labeled(name, photo) for photo in found.photos])[0]
+    larger = _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
+    return replace(larger, notes=Notes(notices=found.notices).joined(larger.notes))
 
 
 def enroll_from(
     model: Model,
     results: PathLike,
     *,
+    new: bool = False,
     detect: Detect | None = None,
     min_face: int | None = None,
     progress: Progress | None = None,
 ) -> Model:
     """A model that also has the confirmed faces of a CSV from `identify`.
 
-    `results` is that file. The other arguments are those of `enroll`.
+    `results` is that file. A name that the model lacks is refused, unless `new` allows it. The
+    other arguments are those of `enroll`.
     """
-    labeled = confirmed_photos(Path(results), model.people)
+    labeled = confirmed_photos(Path(results), model.people, new)
     return _with_photos(model, labeled, model.recipe_with(detect, min_face), progress)
 
 
 def rename(model: Model, old: str, new: str, *, progress: Progress | None = None) -> Model:
     """A model in which `old` is called `new`. If somebody has that name, the two are merged."""
-    model.known([old])
-    _check_name(new)
+    (old,) = model.known([old])
+    new = typed_name(new, model.people.keys() - {old})
     faces = model.faces.items()
     renamed = [
         f._replace(entry=f.entry._replace(person=new)) for f in faces if f.entry.person == old
@@ -102,30 +105,20 @@ def forget(
         photo: Forget only the faces of this photo, and with `names` only those people's.
         face: Of that photo only this face, by its number in the rows of `identify`.
     """
-    model.known(names)
+    people = model.known(names)
     entries = model.faces.entries
     chosen = (
         range(len(entries)) if photo is None and face is None else _faces_of(model, photo, face)
     )
-    gone = {i for i in chosen if entries[i].person in names or (photo is not None and not names)}
+    gone = {i for i in chosen if entries[i].person in people or (photo is not None and not names)}
     if photo is not None and not gone:
         raise ModelError(f"The model holds no such face of {path_of(photo) or 'that photo'}.")
     kept = [one for index, one in enumerate(model.faces.items()) if index not in gone]
     if not kept:
         raise ModelError("That would leave nobody. To erase everyone, delete the model file.")
-    names = tuple(sorted(model.people.keys() - {one.entry.person for one in kept}))
-    # Another person's photo can have the name in its path, as in alice/with-bob.jpg.
-    for name in (name for name in names if any(map(str.isalpha, name))):
-        word = re.compile(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])")
-        kept = [
-            f._replace(entry=f.entry._replace(photo=word.sub("_", f.entry.photo))) for f in kept
-        ]
-    return fit(kept, model.recipe, model.settings, progress=progress)
-
-
-def _check_name(name: str) -> None:
-    if not isinstance(name, str) or not name.strip():
-        raise OptionError(f"the name must be text that is not empty, not {name!r}")
+    smaller = fit(kept, model.recipe, model.settings, progress=progress)
+    left = paths_naming(model.people.keys() - smaller.people.keys(), smaller.faces)
+    return replace(smaller, notes=Notes(notices=left).joined(smaller.notes))
 
 
 def _is_same(a: LabeledFace, b: LabeledFace) -> bool:
@@ -159,6 +152,13 @@ def _with_photos(
 ) -> Model:
     """The latest word on a face holds: it replaces any name that the model had for that face."""
     searched = load_labeled(photos, [photo.photo for photo in photos], recipe, progress)
+    for photo, result in zip(photos, searched, strict=True):
+        if photo.digest and not result.error and photo.digest != row_digest(result.digest):
+            raise SourceError(
+                f"{photo.origin}: {path_of(photo.photo)} is not the picture that identify saw. "
+                "Nothing was enrolled. Run this in the folder where identify ran or, if the "
+                "photo was changed since, identify it again."
+            )
     loaded = [
         _with_its_face(recipe, photo, with_held_faces(result, model.faces))
         for photo, result in zip(photos, searched, strict=True)

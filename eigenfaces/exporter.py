@@ -60,6 +60,14 @@ def filter_tiles(filters: Array) -> list[Tile]:
     ]
 
 
+def is_sheet(gray: Image.Image) -> bool:
+    """Whether a picture has the height and the white margins that `sheet` gives."""
+    step, pixels = _TILE_HEIGHT + _CAPTION + _GAP, np.asarray(gray)
+    margins = pixels[::step], pixels[:, 0], pixels[:, -1]
+    lines, rest = divmod(gray.height, step)
+    return lines > 0 and rest == _GAP and min(m.mean() for m in margins) > 250 > pixels.mean()
+
+
 def sheet(rows: Sequence[Sequence[Tile]], columns: int) -> Image.Image:
     """Captioned tiles in a grid. Each group of tiles starts on a new line."""
     first = rows[0][0].picture

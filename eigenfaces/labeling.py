@@ -1,11 +1,15 @@
 """The names that a model already holds: which faces have them, and which are in doubt."""
 
+import re
 from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import reduce
 
 import numpy as np
 
 from eigenfaces.core.faces import Entry, Face, FaceSet, Place
 from eigenfaces.core.geometry import SAME_PLACE, Box, overlap
+from eigenfaces.core.names import folded
 from eigenfaces.features.copies import close_likeness
 from eigenfaces.loader import Loaded
 from eigenfaces.matching.scoring import Doubts
@@ -50,6 +54,41 @@ def conflicts(faces: FaceSet) -> tuple[str, ...]:
         + ". Remove the wrong one."
         for entries in names.values()
         if len({entry.person for entry in entries}) > 1
+    )
+
+
+def paths_naming(forgotten: Collection[str], faces: FaceSet) -> tuple[str, ...]:
+    """A notice for each photo whose path seems to hold a forgotten name, as bob/with-ann.jpg."""
+
+    def words(text: str) -> str:
+        return " " + " ".join(re.findall(r"[^\W_]+", folded(text))) + " "
+
+    notices = []
+    for name in sorted(name for name in forgotten if any(map(str.isalpha, name))):
+        sought = words(name)
+        longer = [other for other in map(words, faces.people) if sought in other]
+        for entry in faces.entries:
+            # Jane Doe Smith's own name is no trace of Jane Doe.
+            rest = reduce(
+                lambda path, other: path.replace(other, " / "), longer, words(entry.photo)
+            )
+            if sought in rest:
+                notices.append(
+                    f"The model keeps the path {entry.photo}, a photo of {entry.person}, which "
+                    f"seems to name {name}. 'eigenfaces forget --photo' takes that photo out."
+                )
+    return tuple(notices)
+
+
+def twin_notices(people: Sequence[str]) -> tuple[str, ...]:
+    """A notice for each set of names that differ only in case."""
+    twins = defaultdict(list)
+    for person in people:
+        twins[folded(person)].append(person)
+    return tuple(
+        f"{' and '.join(names)} count as different people. If they are one, give them one name."
+        for names in twins.values()
+        if len(names) > 1
     )
 
 

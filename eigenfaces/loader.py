@@ -1,7 +1,6 @@
 """The loader: it reads photos, has their faces found and cut, and flattens faces into rows."""
 
 import math
-import zlib
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -41,15 +40,19 @@ def load_batch(
     """One result a photo. `pictures` are those of `try_read`, if the photos were read already."""
     results: list[Loaded] = []
     for group in _groups(iter(pictures or map(try_read, photos))):
-        found = iter(find([picture for picture in group if isinstance(picture, Picture)], recipe))
+        found = find([picture for picture in group if isinstance(picture, Picture)], recipe)
         for picture in group:
             file = path_of(photos[len(results)])
-            if isinstance(picture, Picture):
-                faces = cut_faces(picture, detections := next(found), recipe)
-                subject = has_subject(detections, picture.full_size)
-                results.append(Loaded(file, faces, digest_of(picture), None, subject))
-            else:
-                results.append(Loaded(file, [], error=picture))
+            try:
+                if not isinstance(picture, Picture):
+                    raise PhotoError(picture)
+                detections = next(found)
+            except PhotoError as error:
+                results.append(Loaded(file, [], error=str(error)))
+                continue
+            faces = cut_faces(picture, detections, recipe)
+            subject = has_subject(detections, picture.full_size)
+            results.append(Loaded(file, faces, picture.digest, None, subject))
     return results
 
 
@@ -84,9 +87,3 @@ def _groups(pictures: Iterator[Picture | str]) -> Iterator[list[Picture | str]]:
             yield group
             group, pixels = [], 0
     yield group
-
-
-def digest_of(picture: Picture) -> str:
-    """Saved models know their photos by this, so it must never change."""
-    pixels = picture.gray.tobytes()
-    return f"{zlib.crc32(pixels):08x}{zlib.adler32(pixels):08x}"

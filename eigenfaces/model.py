@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.core.errors import ModelError, OptionError
-from eigenfaces.core.faces import Cuts, Face, LabeledFace
+from eigenfaces.core.faces import Cuts, Face, LabeledFace, row_digest
+from eigenfaces.core.names import as_name, twin_of
 from eigenfaces.core.options import check_choice, check_count, check_min_face, check_rate
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Candidate, Match, Notes
@@ -39,12 +40,13 @@ class Model(Parts):
         return dict(Counter(entry.person for entry in self.faces.entries))
 
     def known(self, names: Iterable[str]) -> set[str]:
-        """These names, if the model has them all."""
-        wanted = set(names)
+        """These names in the model's spelling, if it has them all."""
+        wanted = {as_name(str(name)) for name in names}
         if missing := sorted(wanted - self.people.keys()):
+            twin = twin_of(missing[0], self.people)
             raise ModelError(
                 f"The model has nobody named {', '.join(map(repr, missing))}. "
-                "'eigenfaces info' lists the names."
+                + (f"It has {twin!r}." if twin else "'eigenfaces info' lists the names.")
             )
         return wanted
 
@@ -115,14 +117,17 @@ class Model(Parts):
         held = [indices for photo in photos for indices in held_as(photo, self.faces)]
         comparison = self.compare(faces) if faces else None
         matches = iter(self._matches(comparison, held, top, rate) if comparison else ())
-        return [
-            [
-                replace(next(matches), file=photo.file, face=number, box=face.box)
+
+        def rows_of(photo: Loaded) -> list[Match]:
+            if photo.error:
+                return [Match(photo.file, status="error", error=photo.error)]
+            digest = row_digest(photo.digest)
+            return [
+                replace(next(matches), file=photo.file, face=number, box=face.box, digest=digest)
                 for number, face in enumerate(photo.faces, 1)
-            ]
-            or [Match(photo.file, status="error" if photo.error else "no-face", error=photo.error)]
-            for photo in photos
-        ]
+            ] or [Match(photo.file, digest=digest)]
+
+        return list(map(rows_of, photos))
 
     def compare(self, faces: Sequence[Face | LabeledFace]) -> Comparison:
         """Cut faces against every person."""

@@ -29,7 +29,7 @@ def load(path: PathLike, *, embedding: PathLike | None = None) -> Model:
     from eigenfaces.trainer import fit
 
     notice = (
-        f"{path} describes faces as another release did, so it was refitted from its own faces "
+        f"{path} is from another release, so it was refitted from its own faces "
         "and distances may differ. The next change to it saves that."
     )
     return replace(fit(faces.items(), recipe, settings, Notes(notices=(notice,))), index=beside)

@@ -11,7 +11,7 @@ from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.inputs.photos import Picture, try_read
 from eigenfaces.labeling import held_as
-from eigenfaces.loader import BATCH, cut_faces, digest_of, load_batch
+from eigenfaces.loader import BATCH, cut_faces, load_batch
 from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.storage import schema, store
 
@@ -61,7 +61,7 @@ def _again(old: OldFace, recipe: Recipe) -> Face | str:
     picture = try_read(old.path) if os.path.isfile(old.path) else "the photo is gone"
     if not isinstance(picture, Picture):
         return picture
-    if digest_of(picture) != old.face.entry.digest:
+    if picture.digest != old.face.entry.digest:
         return "the photo has changed"
     place: Entry | Face | None = old.face.entry
     if old.face.entry.box is None:  # format 1 kept no places

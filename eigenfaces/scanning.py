@@ -54,7 +54,7 @@ def scan(
         with index.opened(index_path) as stored:
             query = "SELECT id, path, stamp, digest FROM photos JOIN scans USING (digest)"
             rows = stored.db.execute(f"{query} WHERE method = ?", (method,)).fetchall()
-        named = ((number, os.fsdecode(path), stamp, digest) for number, path, stamp, digest in rows)
+            named = [(n, os.fsdecode(path), stamp, digest) for n, path, stamp, digest in rows]
         return {n: (path, digest) for n, path, stamp, digest in named if stamps.get(path) == stamp}
 
     def work(batch: Sequence[str]) -> list[_Read]:

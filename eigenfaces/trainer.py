@@ -29,7 +29,7 @@ from eigenfaces.features.pixels import PIXELS
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Source, gather
-from eigenfaces.labeling import conflicts, doubt_notices
+from eigenfaces.labeling import conflicts, doubt_notices, twin_notices
 from eigenfaces.loader import BATCH
 from eigenfaces.matching import learned
 from eigenfaces.matching.gallery import Gallery
@@ -118,7 +118,7 @@ def fit(
         expected = estimate(matcher, near_copies, settings.false_match_rate)
         doubts = doubt_notices(faces, matcher.scoring.doubts(matcher.gallery))
     model = Model(settings, recipe, faces, pixel_space, matcher, expected)
-    found = Notes(notices=conflicts(faces) + doubts + _notices(model))
+    found = Notes(notices=conflicts(faces) + twin_notices(faces.people) + doubts + _notices(model))
     return replace(model, notes=(notes or Notes()).joined(found))
 
 

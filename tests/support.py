@@ -80,3 +80,9 @@ def pile(root, people, numbers):
         for number in numbers:
             put(Path(root, f"{person}_{number}.png"), photo(person, number))
     return Path(root)
+
+
+def listing(folder):
+    """The bytes of every file below a folder."""
+    files = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -25,7 +25,7 @@ def test_train_says_what_it_found(run):
 
 def test_rows_in_each_format(saved, run, run_json):
     (row,) = run_json("identify", photo("s5", 9), "--top", 3)
-    assert list(row) == [*FIELDS, "enrolled"]
+    assert list(row) == [*FIELDS, "enrolled", "digest"]
     assert (row["face"], row["box"], row["person"], row["error"]) == (
         1,
         [0, 0, 92, 112],
@@ -36,7 +36,7 @@ def test_rows_in_each_format(saved, run, run_json):
     assert len(distances) == 3
     assert sorted(distances) == distances
     (line,) = csv.DictReader(io.StringIO(run("identify", photo("s5", 9), "--format", "csv").stdout))
-    assert list(line) == [*FIELDS, "confirmed", "enrolled"]
+    assert list(line) == [*FIELDS, "confirmed", "enrolled", "digest"]
     assert float(line["distance"]) == row["distance"] == distances[0]
 
 

@@ -44,7 +44,7 @@ def test_command_examples(manual, page, run):
     people = dict(zip(["alice", "bob", "cy", "dee"], ["s5", "s6", "s10", "s11"], strict=True))
     folders("pile", people, (5, 6, 7))
     put("photo.png", photo("s5", 2))
-    Path("review.csv").write_text("file,confirmed\npile/bob/5.png,bob\n")
+    Path("review.csv").write_text("file,confirmed\npile/bob/5.png,group-01\n")
     Path("attributes.csv").write_text("person,age\nalice,30\nbob,41\ncy,25\ndee,60\n")
     Path("returns.csv").write_text(blocks(f"{manual}explain.md", "csv")[0])
     if page != "sorting":

@@ -1,15 +1,24 @@
 """Real processes under real faults. KILLS=200 makes the long run."""
 
+import json
 import os
 import random
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from collections import Counter
+from contextlib import suppress
+from http.client import HTTPException
 from pathlib import Path
+from threading import Timer
+from urllib.request import ProxyHandler, Request, build_opener
+from xml.etree import ElementTree
 
 import pytest
-from support import COMMAND, PEOPLE, SAMPLES, STRANGERS, gallery, process
+from support import COMMAND, PEOPLE, SAMPLES, STRANGERS, gallery, listing, pile, process
 
 import eigenfaces
 
@@ -112,3 +121,72 @@ def test_limits_are_refused_under_a_memory_cap(run):
         "train huge.csv",
     ):
         assert "limit" in process(*line.split(), preexec_fn=cap).stderr, line
+
+
+def kills():
+    return int(os.environ.get("KILLS", 4))
+
+
+def test_kills_while_sorting_leave_only_whole_files(saved):
+    line = ["identify", "pile", "--sort-into", "out", "--xmp", "--output", "out/rows.csv"]
+    for file in pile("pile", PEOPLE, (9, 10)).iterdir():
+        file.write_bytes(file.read_bytes() + bytes(2_000_000))  # so that copying takes a while
+    photos, start, rng = listing("pile"), time.monotonic(), random.Random(0)
+    assert process(*line).returncode == 0
+    duration, whole = time.monotonic() - start, {name: listing(name) for name in ("pile", "out")}
+    for number in range(kills()):
+        if number % 2 == 0:  # the next run goes on from what this one leaves
+            shutil.rmtree("out", ignore_errors=True)
+            for sidecar in Path("pile").glob("*.xmp"):
+                sidecar.unlink()
+        running = subprocess.Popen([*COMMAND, *line], stderr=subprocess.PIPE)
+        time.sleep(duration * rng.uniform(0.5, 1))
+        running.kill()
+        running.communicate(timeout=30)
+        assert listing("pile").items() >= photos.items()
+        for folder, expected in whole.items():
+            # Between two system calls, a complete draft has a name.
+            for name, data in listing(folder).items():
+                assert data == expected[re.sub(r"\.([^/]*)\.draft$", r"\1", name)], name
+    assert process(*line).returncode == 0
+    assert {name: listing(name) for name in whole} == whole
+
+
+def test_kills_of_the_review_lose_no_answer():
+    pile("pile", PEOPLE[:4], (1, 2, 3))
+    rng, said, doubtful = random.Random(0), {}, {}
+
+    def ask(path, body=None):
+        data = body and json.dumps(body).encode()
+        request = Request(f"{address}api/{path}", data, {"Content-Type": "application/json"})
+        with build_opener(ProxyHandler({})).open(request, timeout=30) as reply:
+            return json.load(reply)
+
+    for number in range(kills()):
+        line = [*COMMAND, "review", "pile", "--no-browser"]
+        running = subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        address = running.stdout.readline().decode().strip()
+        shown = {
+            tile["id"]: name
+            for name in ask("status")["names"]
+            for tile in ask(f"person?name={name}")["confirmed"]
+        }
+        assert shown in (said, said | doubtful)  # an answer that was cut off counts wholly or not
+        said = shown
+        # One kill in four falls about when the model takes the answers, after two quiet seconds.
+        quiet = number % 4 == 1
+        killer = Timer(rng.uniform(2, 2.5) if quiet else rng.uniform(0, 0.3), running.kill)
+        killer.start()
+        with suppress(OSError, HTTPException):
+            for _ in range(3 if quiet else 10_000):
+                faces, name = rng.sample(range(1, 13), 2), rng.choice(["Ann", "Bob", "Cy"])
+                doubtful = dict.fromkeys(faces, name)
+                ask("answer", {"kind": "name", "faces": faces, "name": name, "sure": True})
+                said, doubtful = said | doubtful, {}
+                if not quiet and rng.random() < 0.3:
+                    ask("xmp", {"all": True})
+        killer.join()
+        running.communicate(timeout=30)
+        assert all(ElementTree.parse(path) is not None for path in Path("pile").glob("*.xmp"))
+    people = json.loads(process("info", "--format", "json").stdout)["people"]
+    assert people in (Counter(said.values()), Counter((said | doubtful).values()))

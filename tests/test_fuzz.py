@@ -1,26 +1,18 @@
-"""Whatever a file holds, a reader gives a result or an error of ours: no traceback, no hang.
-
-FUZZ_SECONDS=600 runs each reader for that long, on new random inputs.
-"""
+"""Whatever a file holds, a reader gives a result or an error of ours: no traceback, no hang."""
 
 import copy
 import json
-import os
-import time
 import tracemalloc
 import zlib
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
-from hypothesis import given, settings
+from fuzzing import edited, edits, ends_cleanly, fuzz
 from hypothesis import strategies as st
 from support import folders
 
 import eigenfaces
-from eigenfaces.cli.main import main
 
-SECONDS = float(os.environ.get("FUZZ_SECONDS", 0))
 PIECES = [*',;\t|"\n\r \0#-.%()', "0", "1", "7", "1e308", "1e-300", "9" * 30, "nan", "NA", "1,5"]
 PIECES += ["\ufeff", "é", "\u0663", "\u00b2", "'=", "\\udce9", "..", "/", "x" * 300, "yes", "Total"]
 PIECES += ["a", "b", "a/1.png", "file", "person", "train", "probe", "stranger"]
@@ -33,7 +25,7 @@ READERS = {
     ),
     "results": (
         "file,face,box,person,candidate,confirmed\na/3.png,1,0 0 92 112,,a,yes\nb/3.png,1,,,b,c\n",
-        "enroll --from f.csv",
+        "enroll --from f.csv --new",
     ),
     "table": (
         "p,x,y,g,h\n1,2,3,a,u\n2,1,5,b,v\n1,7,4,a,v\n3,5,9,b,u\n",
@@ -45,9 +37,6 @@ READERS = {
         "explain --attributes f.csv --control brightness",
     ),
 }
-edits = st.lists(
-    st.tuples(st.integers(0, 200), st.integers(0, 12), st.sampled_from(["", *PIECES])), max_size=6
-)
 values = st.recursive(
     st.none()
     | st.booleans()
@@ -60,21 +49,6 @@ values = st.recursive(
     ),
     max_leaves=4,
 )
-
-
-def fuzz(strategy, attempt):
-    end = time.monotonic() + SECONDS
-    once = settings(max_examples=300 if SECONDS else 40, derandomize=not SECONDS)(
-        given(strategy)(attempt)
-    )
-    once()
-    while time.monotonic() < end:
-        once()
-
-
-def ends_cleanly(line):
-    result = CliRunner().invoke(main, line.split(), catch_exceptions=False)
-    assert result.exit_code in (0, 3) or "Error: " in result.stderr
 
 
 def resealed(data, change):
@@ -109,15 +83,11 @@ def test_text_readers(reader, small):
     sample, line = READERS[reader]
 
     def attempt(changes):
-        text = sample
-        for position, length, piece in changes:
-            start = position % (len(text) + 1)
-            text = text[:start] + piece + text[start + length :]
-        Path("f.csv").write_bytes(text.encode())
+        Path("f.csv").write_bytes(edited(sample, changes).encode())
         Path("model.eigenfaces").write_bytes(small)
         ends_cleanly(line)
 
-    fuzz(edits, attempt)
+    fuzz(edits(st.sampled_from(["", *PIECES])), attempt)
 
 
 def test_model_reader(small):

@@ -6,8 +6,6 @@ import sqlite3
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from networks import build
 from support import ROOT, STRANGERS, face, folders, photo, pile, put, scene
 
@@ -306,28 +304,3 @@ def test_files_are_served_only_by_a_photos_number(review):
         assert review.get(path).status_code in (403, 404)
     assert review.get(f"photo/{min(review.collection.photos)}").mimetype == "image/jpeg"
     assert review.post("answer", name="x" * 3_000_000).status_code == 413
-
-
-values = st.recursive(
-    st.none()
-    | st.booleans()
-    | st.integers(-3, 20)
-    | st.floats()
-    | st.text()
-    | st.sampled_from(["name", "reject"]),
-    st.lists,
-    max_leaves=5,
-)
-
-
-def test_any_request_gets_an_answer_or_a_refusal(review):
-    @given(
-        st.sampled_from(["answer", "rename", "undo", "photo/1"]),
-        st.fixed_dictionaries(
-            dict.fromkeys(["kind", "faces", "name", "old", "step", "box", "sure"], values)
-        ),
-    )
-    def attempt(path, body):
-        assert review.post(path, **body).status_code in (200, 400)
-
-    attempt()

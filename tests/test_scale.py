@@ -1,3 +1,4 @@
+import signal
 import socket
 import subprocess
 import sys
@@ -138,3 +139,18 @@ def test_an_unreachable_scheduler_leaves_the_old_model(saved, run, monkeypatch):
     before = saved.read_bytes()
     assert "Cannot reach" in run("train", SAMPLES, "--scheduler", unused_address(), code=1).stderr
     assert saved.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals")
+@pytest.mark.parametrize("when", ["before", "during"])
+def test_a_frozen_scheduler_ends_the_training(when, cluster, monkeypatch):
+    address, (scheduler, *_) = cluster
+
+    def freeze(*_):
+        scheduler.send_signal(signal.SIGSTOP)
+
+    monkeypatch.setattr(remote, "PATIENCE", 1)
+    if when == "before":
+        freeze()
+    with pytest.raises(eigenfaces.EigenfacesError, match="scheduler"):
+        eigenfaces.train(SAMPLES, scheduler=address, progress=freeze)

@@ -6,15 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 from sklearn.metrics import pair_confusion_matrix
-from support import PEOPLE, SAMPLES, STRANGERS, face, gallery, photo, put, scene
+from support import PEOPLE, SAMPLES, STRANGERS, face, gallery, listing, photo, put, scene
 
 import eigenfaces
-from eigenfaces.report.folders import folder_name
-
-
-def listing(folder):
-    files = (path for path in Path(folder).rglob("*") if path.is_file())
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+from eigenfaces.report.folder_names import folder_names
 
 
 def test_sort_into(saved, run):
@@ -31,6 +26,7 @@ def test_sort_into(saved, run):
     assert sorted(after.keys() - before.keys()) == [
         "out/_no-face/wall.png",
         "out/_unknown/who.png",
+        "out/s10/x.png",
         "out/s5/pair.png",
         "out/s5/x (2).png",
         "out/s5/x (3).png",
@@ -52,10 +48,10 @@ def test_no_name_leads_outside(run):
     assert "_unknown" not in made
 
 
-@given(st.lists(st.text("./\\_%2EFa\0", min_size=1, max_size=4), unique=True, min_size=20))
+@given(st.lists(st.text("./\\_%2EFaA?\0", min_size=1, max_size=4), unique=True, min_size=20))
 def test_folder_names_are_single_visible_and_distinct(names):
-    made = [folder_name(name) for name in names]
-    assert len(set(made)) == len(names)
+    made = list(folder_names(names).values())
+    assert len(set(map(str.lower, made))) == len(names)
     assert all(Path(name).name == name and name[0] not in "._" for name in made)
 
 

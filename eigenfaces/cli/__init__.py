@@ -4,6 +4,8 @@ import gc
 import os
 import signal
 import sys
+import warnings
+from contextlib import suppress
 
 
 def run() -> None:
@@ -12,6 +14,10 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and no garbage; searching them costs a tenth of a short run.
     gc.set_threshold(100_000)
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115 - for as long as we run
+    if sys.stdout is None:
+        sys.exit(f"Error: The standard output is closed. Send it to {os.devnull} instead.")
+    warnings.filterwarnings("ignore", module="PIL")  # of odd tags, without the photo's name
     try:
         import numpy as np
 
@@ -31,5 +37,7 @@ def run() -> None:
     except KeyboardInterrupt:  # before click is there to say so
         sys.exit("Aborted!")
     finally:
+        with suppress(OSError):  # a full disk was reported, and Python would report it again
+            sys.stdout.close()
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the work is done
         gc.freeze()

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options, output, rows
+from eigenfaces.cli.sorting import Sorter, photos_in
 from eigenfaces.clustering import cluster
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Grouped
-from eigenfaces.report import folders
 
 
 @click.command("cluster")
@@ -36,8 +36,8 @@ def command(
     \b
       eigenfaces cluster ./pile --sort-into ./faces
     """
-    made = options.check_link(link, sort_into)
-    files = options.photos_in(photos, sort_into)
+    sorter = Sorter.asked_for(sort_into, link)
+    files = photos_in(photos, sort_into)
     with output.progress("Reading photos") as progress:
         found = cluster(
             files,
@@ -60,25 +60,24 @@ def command(
             output.line(f"{row.file}{face}: {answer}{f': {row.error}' if row.error else ''}")
     alone = sum(row.status == "alone" for row in found)
     output.notice(f"{output.count(len(sizes), 'group')}; {output.count(alone, 'face')} in none.")
-    if sort_into:
-        members: dict[int, list[Grouped]] = {}
-        for row in found:
-            if row.group and row.file:
-                members.setdefault(row.group, []).append(row)
-        names = folders.group_folders(
-            sort_into, {group: [row.file or "" for row in own] for group, own in members.items()}
-        )
-        others = {"alone": folders.UNKNOWN, "no-face": folders.NO_FACE}
-        copies = sum(
-            folders.copy_into(
-                sort_into / (others.get(row.status) or names[row.group or 0]), row.file, link
-            )
-            for row in found
-            if row.file and not row.error
-        )
-        from eigenfaces.report.sheets import write_sheet
-
-        for group, name in names.items():
-            write_sheet(sort_into / name, members[group])
-        output.notice(f"Made {output.count(copies, *made)} in {sort_into}")
+    if sorter:
+        _sort(sorter, found)
     rows.exit_on_errors(sum(row.status == "error" for row in found), len(files))
+
+
+def _sort(sorter: Sorter, found: list[Grouped]) -> None:
+    from eigenfaces.report import folders
+    from eigenfaces.report.sheets import write_sheet
+
+    members: dict[int, list[Grouped]] = {}
+    for row in found:
+        if row.group:
+            members.setdefault(row.group, []).append(row)
+    names = folders.group_folders(
+        sorter.root, {group: [row.file or "" for row in own] for group, own in members.items()}
+    )
+    for row in found:
+        sorter.put(row.file or "", [names[row.group] if row.group else folders.OTHERS[row.status]])
+    for group, name in names.items():
+        write_sheet(sorter.root / name, members[group])
+    sorter.report()

@@ -20,6 +20,7 @@ from eigenfaces.model import Model
     metavar="RESULTS.csv",
     help="The CSV of identify, with its confirmed column filled in.",
 )
+@click.option("--new", "allow_new", is_flag=True, help="With --from: allow names that are new.")
 @options.detect
 @options.min_face
 @options.saved_model
@@ -28,6 +29,7 @@ def command(
     name: str | None,
     photos: tuple[str, ...],
     results: Path | None,
+    allow_new: bool,
     detect: Detect | None,
     min_face: int | None,
     model_path: Path,
@@ -43,12 +45,19 @@ def command(
     """
     if (name is not None) if results else not photos:
         raise click.UsageError("Give a NAME and photos, or --from RESULTS.csv, but not both.")
+    if allow_new and not results:
+        raise click.UsageError("--new needs --from.")
 
     def change(model: Model) -> Model:
         with output.progress("Enrolling") as progress:
             if results:
                 return enroll_from(
-                    model, results, detect=detect, min_face=min_face, progress=progress
+                    model,
+                    results,
+                    new=allow_new,
+                    detect=detect,
+                    min_face=min_face,
+                    progress=progress,
                 )
             return enroll(
                 model, name or "", photos, detect=detect, min_face=min_face, progress=progress

@@ -61,6 +61,7 @@ def _sweep(
     metavar="FOLDER",
     help="Save tables, figures and a report.",
 )
+@options.force
 @options.training
 @options.output_format()
 def command(
@@ -69,6 +70,7 @@ def command(
     sweep: dict[str, list[Any]],
     false_accept_rate: tuple[float, ...],
     folder: Path | None,
+    force: bool,
     form: str,
     **others: Any,
 ) -> None:
@@ -90,7 +92,7 @@ def command(
     if folder:
         from eigenfaces.report.evaluation import check_folder, write_evaluation
 
-        check_folder(folder)
+        check_folder(folder, force)
     with output.progress("Evaluating") as progress:
         if pairs:
             if (
@@ -107,7 +109,7 @@ def command(
     output.notes(result.notes)
     summary = result.summary
     if folder:
-        write_evaluation(folder, result)
+        write_evaluation(folder, result, force)
         output.notice(f"Saved {folder / 'report.html'}, with its tables and figures")
     if form == "json":
         output.document(summary | output.notes_fields(result.notes))

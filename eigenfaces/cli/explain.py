@@ -39,11 +39,12 @@ _TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attribu
 @click.option(
     "--decimal", type=options.choice(Decimal), help="The decimal mark, if it is ambiguous."
 )
+@options.force
 @options.min_face
 @options.saved_model
 @options.output_format()
 def command(
-    table: Path | None, page: Path | None, model_path: Path, form: str, **others: Any
+    table: Path | None, page: Path | None, force: bool, model_path: Path, form: str, **others: Any
 ) -> None:
     """The statistics behind a model, or of a table.
 
@@ -62,16 +63,15 @@ def command(
         raise click.UsageError(
             f"--{min(wrong)} does not apply to a {'table' if table else 'model'}."
         )
-    if page:
-        pages.check_page_name(page)
+    saved = pages.page_output(page, force) if page else None
     model = None if table else summary.open_model(model_path)
     found = explain(model, **chosen) if model else explain_table(table or "", **chosen)
     for notice in found["notices"] + (found.get("attributes") or {}).get("notices", []):
         output.notice(notice)
-    if page:
+    if saved:
         from eigenfaces.report import lesson
 
-        lesson.write_lesson(page, model, found) if model else lesson.write_table_page(page, found)
+        lesson.write_lesson(saved, model, found) if model else lesson.write_table_page(saved, found)
         output.notice(f"Saved {page}")
     if form == "json":
         output.document(found)

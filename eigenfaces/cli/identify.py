@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from eigenfaces.cli import options, output, rows, summary
-from eigenfaces.core.errors import EigenfacesError
+from eigenfaces.cli.sorting import Sorter, photos_in
+from eigenfaces.core.errors import EigenfacesError, PhotoError
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Match
-from eigenfaces.model import Model, shows_all
+from eigenfaces.model import shows_all
 
 
 @click.command("identify")
@@ -23,6 +24,13 @@ from eigenfaces.model import Model, shows_all
     metavar="NAME",
     shell_complete=options.complete_name,
     help="Only the photos that show this person; repeated, all of them.",
+)
+@click.option(
+    "--output",
+    "target",
+    type=options.FILE,
+    metavar="FILE",
+    help="Save the rows, as .csv for a spreadsheet or as .json.",
 )
 @options.rate("the model's")
 @click.option(
@@ -39,6 +47,7 @@ from eigenfaces.model import Model, shows_all
     metavar="FILE.html",
     help="Write a page of who is in which photo.",
 )
+@options.force
 @options.detect
 @options.min_face
 @options.saved_model
@@ -47,12 +56,14 @@ def command(
     photos: tuple[str, ...],
     top: int,
     person: tuple[str, ...],
+    target: Path | None,
     false_match_rate: float | None,
     annotate: Path | None,
     sort_into: Path | None,
     link: bool,
     xmp: bool,
     report: Path | None,
+    force: bool,
     detect: Detect | None,
     min_face: int | None,
     model_path: Path,
@@ -62,22 +73,29 @@ def command(
 
     \b
       eigenfaces identify photo.png
-      eigenfaces identify ./pile --top 3 --format csv > results.csv
+      eigenfaces identify ./pile --top 3 --output results.csv
       eigenfaces identify ./pile --sort-into ./sorted --report people.html
       eigenfaces identify ./pile --xmp
     """
-    made = options.check_link(link, sort_into)
+    sorter = Sorter.asked_for(sort_into, link)
+    form = rows.format_for(target, form)
+    saved = rows.matches_output(target, force) if target else None
     if report:
         from eigenfaces.report import names, pages
 
-        pages.check_page_name(report)
+        page = pages.page_output(report, force)
     model = summary.open_model(model_path)
-    files = options.photos_in(photos, annotate, sort_into)
+    files = photos_in(photos, sort_into, annotate)
+    if sorter:
+        from eigenfaces.report.folder_names import folder_names
+        from eigenfaces.report.folders import OTHERS
+
+        folders = folder_names(model.people)
     wanted = model.known(person)
     tally: Counter[str] = Counter()
     reported: list[list[Match]] = []
     # Rows that scroll by on the terminal show the progress themselves.
-    with output.progress("Identifying", wanted=not sys.stdout.isatty()) as progress:
+    with output.progress("Identifying", wanted=bool(saved) or not sys.stdout.isatty()) as progress:
         answers = model.stream(
             files, model.recipe_with(detect, min_face), top, false_match_rate, progress
         )
@@ -91,23 +109,28 @@ def command(
                     continue
                 if xmp:
                     tally[_write_sidecar(found)] += 1
-                if annotate or sort_into:
-                    tally["copies"] += _file_away(found, model, annotate, sort_into, link)
+                if annotate:
+                    _annotate(annotate, found)
+                if sorter:
+                    homes = {folders[m.person] if m.person else OTHERS[m.status] for m in found}
+                    sorter.put(found[0].file or "", homes)
                 if report:
                     reported.append(found)
                 yield found
 
-        rows.show_matches(handled(), form)
+        # Excel takes a CSV for UTF-8 only if it starts with a byte order mark.
+        with output.printing_to(saved, "utf-8-sig" if form == "csv" else "utf-8"):
+            rows.show_matches(handled(), form)
     if len(files) > 1:
         kinds = ("match", "unknown", "no-face")
         output.notice(", ".join(f"{tally[kind]} {kind}" for kind in kinds))
     if xmp:
         output.notice(f"Changed {output.count(tally['written'], 'sidecar')}")
-    if sort_into:
-        output.notice(f"Made {output.count(tally['copies'], *made)} in {sort_into}")
+    if sorter:
+        sorter.report()
     if report:
         with output.progress("Writing the page") as progress:
-            names.write_names(report, reported, progress)
+            names.write_names(page, reported, progress)
         output.notice(f"Saved {report}")
     rows.exit_on_errors(tally["error"], len(files))
     if tally["refused"]:
@@ -125,22 +148,12 @@ def _write_sidecar(found: list[Match]) -> str:
         return "refused"
 
 
-def _file_away(
-    found: list[Match], model: Model, annotated: Path | None, sort_into: Path | None, link: bool
-) -> int:
-    """Annotate and sort one photo. Returns how many copies the sorting made."""
-    from eigenfaces.report import annotate, folders
+def _annotate(folder: Path, found: list[Match]) -> None:
+    from eigenfaces.report.annotate import annotate
 
     photo = found[0].file
-    if photo is None or found[0].error:
-        return 0
-    if annotated:
-        annotate.annotate(annotated, photo, found)
-    if not sort_into:
-        return 0
-    others = {"unknown": folders.UNKNOWN, "no-face": folders.NO_FACE}
-    targets = {
-        others.get(match.status) or folders.folder_name(match.person or "", model.faces.people)
-        for match in found
-    }
-    return sum(folders.copy_into(sort_into / name, photo, link) for name in targets)
+    try:
+        if photo and not found[0].error:
+            annotate(folder, photo, found)
+    except PhotoError as error:
+        output.notice(f"Did not annotate {photo}: {error}.")

@@ -2,6 +2,8 @@
 
 import io
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -42,28 +44,36 @@ class Commands(click.Group):
         ).command
         return command
 
+    def make_context(self, *arguments: Any, **keywords: Any) -> click.Context:
+        with _explained():  # --help and --version print here
+            return super().make_context(*arguments, **keywords)
+
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        with _explained():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except OptionError as error:
-            raise click.UsageError(f"{error}.") from error
-        except EigenfacesError as error:
-            raise click.ClickException(str(error)) from error
-        except BrokenPipeError:
-            raise  # click ends quietly
-        except OSError as error:
-            where = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{where}{error.strerror or error}.") from error
-        except MemoryError:
-            raise click.ClickException(
-                "Out of memory. Use fewer photos or a smaller --size."
-            ) from None
+            yield
+        finally:
+            sys.stdout.flush()
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from error
+    except EigenfacesError as error:
+        raise click.ClickException(str(error)) from error
+    except BrokenPipeError:
+        raise  # click ends quietly
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise click.ClickException(f"{where}{error.strerror or error}.") from error
+    except MemoryError:
+        raise click.ClickException("Out of memory. Use fewer photos or a smaller --size.") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

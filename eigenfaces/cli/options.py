@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -7,13 +8,11 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from eigenfaces.core.errors import EigenfacesError, SourceError
+from eigenfaces.core.errors import EigenfacesError
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.options import Classifier, Distance, Names, Scaling
 from eigenfaces.core.recipe import Detect
 from eigenfaces.features import EMBEDDING, METHODS
-from eigenfaces.inputs.folders import expand
-from eigenfaces.inputs.photos import Photo
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -112,19 +111,10 @@ def sort_into(command: Command) -> Command:
     )(command)
 
 
-def check_link(link: bool, sort_into: Path | None) -> tuple[str, str]:
-    """What sorting makes: one, and many."""
-    if link and not sort_into:
-        raise click.UsageError("--link needs --sort-into.")
-    return ("link", "links") if link else ("copy", "copies")
-
-
-def photos_in(arguments: tuple[str, ...], *outputs: Path | None) -> list[Photo]:
-    """The photos that the arguments name, without those that we wrote into `outputs` before."""
-    photos = expand(arguments, skip=[str(folder) for folder in outputs if folder])
-    if not photos:
-        raise SourceError(f"No photos in {', '.join(arguments)}.")
-    return photos
+def force(command: Command) -> Command:
+    return click.option(
+        "--force", is_flag=True, help="Let an output replace a file that is not an earlier one."
+    )(command)
 
 
 def complete_name(context: click.Context, _argument: click.Parameter, start: str) -> list[str]:
@@ -134,7 +124,20 @@ def complete_name(context: click.Context, _argument: click.Parameter, start: str
         people = load(context.params.get("model_path") or "model.eigenfaces").people
     except EigenfacesError:
         return []
-    return [person for person in people if person.startswith(start)]
+    names = [person for person in people if person.startswith(start) and person.isprintable()]
+    if os.environ.get("_EIGENFACES_COMPLETE") != "bash_complete":
+        return names
+    # bash inserts a name as it is given. Click's script also reads one backslash away.
+    words = os.environ["COMP_WORDS"].split("\n")[int(os.environ["COMP_CWORD"]) :]
+    quote = words[0][:1] if words else ""
+    return [_for_bash(name, quote).replace("\\", "\\\\") for name in names]
+
+
+def _for_bash(name: str, quote: str) -> str:
+    """As one argument, inside the quote that the user has opened, if any."""
+    if quote == "'":
+        return name.replace("'", "'\\''")
+    return re.sub(r'["$`\\]' if quote == '"' else r"[^\w@%+=:,./-]", r"\\\g<0>", name)
 
 
 def _size(_context: click.Context, _option: click.Parameter, text: str | None) -> Size | None:

@@ -5,19 +5,16 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any
 
 import click
 import numpy as np
-from PIL import Image
 
-from eigenfaces.core.errors import OptionError
 from eigenfaces.core.results import Notes
 from eigenfaces.inputs.delimited import write_rows
-from eigenfaces.inputs.folders import PHOTO_ENDING
 from eigenfaces.parallel.batches import Progress
+from eigenfaces.report.outputs import Output
 
 SOME_UNREADABLE = 3
 DIFFERENT_PEOPLE = 4
@@ -105,11 +102,15 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         line("  ".join([first.ljust(widths[0]), *map(str.rjust, others, widths[1:])]).rstrip())
 
 
-def save_picture(picture: Image.Image, path: Path) -> None:
-    if not PHOTO_ENDING.search(path.name) or path.suffix.lower() in (".heic", ".heif"):
-        raise OptionError(f"{path} is not a name for a picture; end it in .png")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    picture.save(path)
+@contextmanager
+def printing_to(target: Output | None, encoding: str = "utf-8") -> Iterator[None]:
+    """Send what this block prints to a file, if one is given."""
+    if target is None:
+        yield
+        return
+    with target.text(encoding) as file, redirect_stdout(file):
+        yield
+    notice(f"Saved {target.path}")
 
 
 def count(number: int, one: str, many: str | None = None) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 from eigenfaces.cli import options, output, summary
 from eigenfaces.exporter import Tile, as_picture, sheet
 from eigenfaces.inspecting import reconstruct
+from eigenfaces.report.pictures import save_picture, sheet_output
 
 
 @click.command("reconstruct")
@@ -20,11 +21,18 @@ from eigenfaces.inspecting import reconstruct
     show_default=True,
     metavar="FILE.png",
 )
+@options.force
 @options.min_face
 @options.saved_model
 @options.output_format("csv")
 def command(
-    photo: str, steps: str | None, target: Path, min_face: int | None, model_path: Path, form: str
+    photo: str,
+    steps: str | None,
+    target: Path,
+    force: bool,
+    min_face: int | None,
+    model_path: Path,
+    form: str,
 ) -> None:
     """Rebuild a face from more and more components.
 
@@ -36,8 +44,7 @@ def command(
     """
     if steps is not None and not re.fullmatch(r"\d{1,9}(,\d{1,9}){0,99}", steps):
         raise click.BadParameter(f"{steps!r} is not a list such as 0,5,20.", param_hint="--steps")
-    if target.exists() and Path(photo).exists() and target.samefile(photo):
-        raise click.UsageError("--output is the photo itself.")
+    saved = sheet_output(target, force)
     model = summary.open_model(model_path)
     found = reconstruct(
         model, photo, list(map(int, steps.split(","))) if steps else None, min_face=min_face
@@ -53,7 +60,7 @@ def command(
     ]
     residuals = [Tile("", f"error {s.error:.1f}", as_picture(128 + 2 * s.residual)) for s in found]
     original = Tile("", f"{face.size} pixels", as_picture(face))
-    output.save_picture(sheet([[*rebuilt, original], residuals], len(found) + 1), target)
+    save_picture(saved, sheet([[*rebuilt, original], residuals], len(found) + 1))
 
     header = ["components", "numbers_stored", "share_of_pixels", "error", "psnr", "ssim"]
     rows = [

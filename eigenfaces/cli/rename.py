@@ -4,6 +4,7 @@ import click
 
 from eigenfaces import opening
 from eigenfaces.cli import options, output, summary
+from eigenfaces.core.names import as_name
 from eigenfaces.editing import rename
 
 
@@ -24,6 +25,7 @@ def command(old: str, new: str, model_path: Path, form: str) -> None:
             lambda model: rename(model, old, new, progress=progress),
             options.network_place(),
         )
+    old, new = as_name(old), as_name(new)
     merged = new != old and new in before.people
     done = f"Merged {old} into {new}" if merged else f"Renamed {old} to {new}"
     summary.show_change(after, model_path, after.notes, form, [done], {"merged": merged})

@@ -1,16 +1,56 @@
 """The rows of `identify` as text, JSON and CSV."""
 
+import re
 import sys
 from collections.abc import Iterable
 from dataclasses import fields
+from pathlib import Path
+
+import click
 
 from eigenfaces.cli import output
+from eigenfaces.core.errors import SourceError
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Match
+from eigenfaces.inputs.delimited import read_rows
+from eigenfaces.report.outputs import Output, start_of
 
 # New columns go at the end, so that the released ones keep their places.
 _COLUMNS = [field.name for field in fields(Match)]
 _COLUMNS.insert(_COLUMNS.index("error") + 1, "confirmed")
+_JSON_ROWS = re.compile(rb'\[\n(\]\n\Z|  \{"file": .*, "status": .*, "candidates": )')
+_TEXT_ROW = re.compile(rb".*: (no-face|error: .*|.*(false match rate .*|is in the model)\))\n")
+
+
+def format_for(target: Path | None, form: str) -> str:
+    """The ending of an output file gives its format, if it names one."""
+    ending = target.suffix.lower()[1:] if target else ""
+    if ending not in ("csv", "json"):
+        return form
+    if form not in ("text", ending):
+        raise click.UsageError(f"{target} cannot hold --format {form}.")
+    return ending
+
+
+def matches_output(path: Path, force: bool) -> Output:
+    return Output(path, _has_only_our_rows, force)
+
+
+def _has_only_our_rows(path: Path) -> bool:
+    """A CSV in which the user has confirmed a face, or added a column, is their work."""
+    start = start_of(path, 100_000)
+    if _JSON_ROWS.match(start) or _TEXT_ROW.match(start):
+        return True
+    try:
+        header, *body = read_rows(path)
+    except (SourceError, ValueError):
+        return False
+    confirmed = _COLUMNS.index("confirmed")
+    return (
+        len(header.cells) > confirmed
+        and header.cells == _COLUMNS[: len(header.cells)]
+        and not any(row.cell(confirmed) or any(row.cells[len(header.cells) :]) for row in body)
+    )
 
 
 def show_matches(photos: Iterable[list[Match]], form: str) -> None:

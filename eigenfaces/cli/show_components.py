@@ -11,6 +11,7 @@ from eigenfaces.arrays import Array
 from eigenfaces.cli import options, output, summary
 from eigenfaces.features.shape import ShapeModel, shipped_shapes
 from eigenfaces.model import Model
+from eigenfaces.report.pictures import is_tile, save_picture, save_pictures, sheet_output
 
 
 @click.command("show-components")
@@ -23,10 +24,13 @@ from eigenfaces.model import Model
     metavar="FILE.png|FOLDER",
     help="One sheet, or a folder with a file each.  [default: components.png]",
 )
+@options.force
 @options.space
 @options.saved_model
 @options.output_format("csv")
-def command(count: int | None, target: Path, space: str, model_path: Path, form: str) -> None:
+def command(
+    count: int | None, target: Path, force: bool, space: str, model_path: Path, form: str
+) -> None:
     """Draw the mean face and the eigenfaces.
 
     \b
@@ -44,14 +48,11 @@ def command(count: int | None, target: Path, space: str, model_path: Path, form:
     groups = _shape_tiles(model, shapes, shares[:shown]) if shapes else _tiles(model, space, shown)
 
     if target.is_dir() or not target.suffix:
-        target.mkdir(parents=True, exist_ok=True)
-        for tile in (tile for group in groups for tile in group):
-            tile.picture.save(target / f"{tile.name}.png")
+        pictures = {tile.name: tile.picture for group in groups for tile in group}
+        save_pictures(target, pictures, force, is_tile)
     else:
-        output.save_picture(
-            exporter.sheet(groups, max(5 if shapes else 8, round(shown**0.5))), target
-        )
-
+        across = max(5 if shapes else 8, round(shown**0.5))
+        save_picture(sheet_output(target, force), exporter.sheet(groups, across))
     header = ["component", "eigenvalue", "share", "cumulative"]
     columns = (eigenvalues, shares, np.cumsum(shares))
     rows = list(zip(range(1, shown + 1), *(column.tolist() for column in columns), strict=False))

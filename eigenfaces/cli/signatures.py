@@ -1,13 +1,19 @@
-from contextlib import redirect_stdout
+import io
+import re
+from functools import partial
 from pathlib import Path
 
 import click
 import numpy as np
 
 from eigenfaces.cli import options, output, rows, summary
+from eigenfaces.cli.sorting import photos_in
 from eigenfaces.inspecting import Signature, signatures
+from eigenfaces.report.outputs import Output, start_of
 
 _SHOWN = 6  # coordinates, as text
+_NPY_MARK = b"eigenfaces signatures"  # after the array, where numpy does not look
+_ROWS = re.compile(rb'file,face,person(,z\d+)+(\n|,?z?\Z)|\[\n  \{"file": .*, "signature": ')
 
 
 @click.command("signatures")
@@ -16,6 +22,7 @@ _SHOWN = 6  # coordinates, as text
 @click.option(
     "--output", "target", type=options.FILE, metavar="FILE", help="Save as .csv, .json or .npy."
 )
+@options.force
 @options.min_face
 @options.saved_model
 @options.output_format("csv")
@@ -23,6 +30,7 @@ def command(
     photos: tuple[str, ...],
     space: str,
     target: Path | None,
+    force: bool,
     min_face: int | None,
     model_path: Path,
     form: str,
@@ -39,22 +47,32 @@ def command(
     if kind not in (None, "csv", "json", "npy"):
         raise click.UsageError("--output must end in .csv, .json or .npy.")
     model = summary.open_model(model_path)
-    files = options.photos_in(photos) if photos else None
+    width = len(model.space(space).eigenvalues)
+    saved = Output(target, partial(_has_signatures, width=width), force) if target else None
+    files = photos_in(photos) if photos else None
     with output.progress("Reading photos") as progress:
         found = signatures(model, files, space=space, min_face=min_face, progress=progress)
-    width = len(model.space(space).eigenvalues)
-    if target is None or kind == "npy":
-        _show(found, width, form)
-    if target and kind == "npy":
-        absent = np.full(width, np.nan, np.float32)
-        with target.open("wb") as binary:
-            np.save(binary, [absent if row.signature is None else row.signature for row in found])
-    elif target and kind:
-        with target.open("w", -1, "utf-8", "backslashreplace", "") as file, redirect_stdout(file):
-            _show(found, width, kind)
-    if target:
+    if saved and kind == "npy":
+        absent, buffer = np.full(width, np.nan, np.float32), io.BytesIO()
+        np.save(buffer, [absent if row.signature is None else row.signature for row in found])
+        saved.write(buffer.getvalue() + _NPY_MARK)
         output.notice(f"Saved {target}")
+        _show(found, width, form)
+    else:
+        with output.printing_to(saved):
+            _show(found, width, kind or form)
     rows.exit_on_errors(sum(bool(row.error) for row in found), len(files or ()))
+
+
+def _has_signatures(path: Path, width: int) -> bool:
+    """An array of release 0.1.0 has no mark, and is known by its type and its width."""
+    start = start_of(path, 5000)
+    if not start.startswith(b"\x93NUMPY"):
+        return bool(_ROWS.match(start))
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - len(_NPY_MARK)))
+        marked = file.read() == _NPY_MARK
+    return marked or bool(re.search(rb"'<f4'.*'shape': \(\d+, %d\)" % width, start))
 
 
 def _show(found: list[Signature], width: int, form: str) -> None:

@@ -1,1 +1,1 @@
-"""Frozen values and errors."""
+"""Frozen values, errors, and the checks on options and names."""

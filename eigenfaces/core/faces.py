@@ -13,6 +13,11 @@ from eigenfaces.core.geometry import SAME_PLACE, STANDARD_FRAME, Box, Frame, Pos
 Place = tuple[str, Box | None]  # a photo's digest, and a face's box in it
 
 
+def row_digest(digest: str) -> str:
+    """A photo's digest as rows show it. The dash keeps a spreadsheet from reading a number."""
+    return f"{digest[:8]}-{digest[8:]}"
+
+
 class Face(NamedTuple):
     """One face of a photo. The box and pose are those of its Detection."""
 

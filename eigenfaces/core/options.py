@@ -13,6 +13,7 @@ Names = Literal["folder", "parent", "file", "tags"]
 
 FACE_SIDES = (8, 512)  # the least and the most pixels of a cut face's side
 LEAST_MIN_FACE = 12  # pixels: what the detector sees without enlarging a photo
+MAX_FACES_IN_PHOTO = 1000
 LOWEST_RATE = 1e-6
 DEFAULT_RATE = 0.01
 

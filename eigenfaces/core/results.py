@@ -28,6 +28,7 @@ class Match:
     candidates: tuple[Candidate, ...] = ()
     error: str | None = None
     enrolled: bool = False
+    digest: str | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.faces import Cuts
+from eigenfaces.core.names import as_name
 from eigenfaces.core.options import check_count
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.core.space import Described
@@ -17,7 +18,7 @@ from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, Out
 from eigenfaces.evaluation.runs import MAX_PHOTOS
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.delimited import read_rows
-from eigenfaces.inputs.folders import PathLike, walk
+from eigenfaces.inputs.folders import PathLike, listing
 from eigenfaces.loader import load_all
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.distances import pairwise
@@ -147,14 +148,14 @@ def read_pairs(path: Path, folder: Path) -> tuple[list[Pair], int | None]:
     """
     rows = read_rows(path)
     photos = {
-        (file.parent.name, int(number[0])): str(file)
-        for file in map(Path, walk(str(folder)))
+        (as_name(file.parent.name), int(number[0])): str(file)
+        for file in map(Path, listing(folder).files)
         if (number := re.search(r"\d{1,9}$", file.stem))
     }
     pairs: list[Pair] = []
     folds = None
     for row in rows:
-        cells = [cell for cell in row.cells if cell]
+        cells = [as_name(cell) for cell in row.cells if cell]
         cells = cells[0].split() if len(cells) == 1 else cells
         numbered = [bool(re.fullmatch(r"\d{1,9}", cell)) for cell in cells]
         if not pairs and all(numbered) and len(cells) <= 2:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eigenfaces.core.errors import OptionError, SourceError
+from eigenfaces.core.names import as_name
 from eigenfaces.core.options import check_count
 from eigenfaces.inputs.delimited import find_header, read_rows
 from eigenfaces.inputs.folders import path_of
@@ -120,7 +121,7 @@ def read_splits(path: Path, folder: Path) -> tuple[list[Labeled], list[Split]]:
     labeled = []
     for row in rows:
         name, role, person, file = (row.cell(columns[title]) for title in titles)
-        origin, role = f"{path}, line {row.line}", role.casefold()
+        origin, role, person = f"{path}, line {row.line}", role.casefold(), as_name(person)
         if role not in Split._fields or not file or not (person or role == "stranger"):
             raise SourceError(
                 f"{origin}: expected a role (train, probe or stranger), person and file."

@@ -11,9 +11,9 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import SourceError
+from eigenfaces.core.names import as_name
 from eigenfaces.explaining.table import MOST_LEVELS
 from eigenfaces.features.copies import near_copy_numbers
-from eigenfaces.inputs.delimited import canonical
 from eigenfaces.inputs.numbers import Decimal
 from eigenfaces.matching.held_out import held_out_hits
 from eigenfaces.model import Model
@@ -89,13 +89,13 @@ def _row_of_each_face(model: Model, table: DataTable, path: Path) -> Array:
     by_file = keys[0].name.casefold() in _FILE_KEYS
     faces = defaultdict(list)
     for index, entry in enumerate(model.faces.entries):
-        for ending in _endings(entry.photo) if by_file else [canonical(entry.person)]:
+        for ending in _endings(entry.photo) if by_file else [entry.person]:
             faces[ending].append(index)
     rows = np.full(len(model.faces), -1)
     for row, line in enumerate(table.lines):
         cell = keys[0].text(row)
         # A file name alone is enough only if the row gives no more: s9/1.png is not s5/1.png.
-        endings = _endings(cell) if by_file else [canonical(cell)]
+        endings = _endings(cell) if by_file else [as_name(cell)]
         matched = next((faces[e] for e in endings[: max(1, len(endings) - 1)] if e in faces), [])
         matched = matched or [i for i in faces.get(endings[-1], []) if len(faces[endings[-1]]) == 1]
         if by_file and len({model.faces.entries[index].photo for index in matched}) > 1:
@@ -113,7 +113,7 @@ def _row_of_each_face(model: Model, table: DataTable, path: Path) -> Array:
 
 def _endings(file: str) -> list[str]:
     """a/b/c, b/c, c"""
-    parts = os.path.normpath(canonical(file)).replace("\\", "/").split("/")
+    parts = os.path.normpath(as_name(file)).replace("\\", "/").split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 

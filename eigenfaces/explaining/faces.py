@@ -9,6 +9,7 @@ import numpy as np
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import ModelError, OptionError
 from eigenfaces.core.faces import Cuts
+from eigenfaces.core.names import as_name
 from eigenfaces.core.options import check_count
 from eigenfaces.explaining.attributes import explain_attributes
 from eigenfaces.inputs.folders import PathLike
@@ -102,6 +103,7 @@ def _boundary(
     model: Model, scores: Array, between: tuple[str, str] | None
 ) -> dict[str, Any] | None:
     """The nearest-mean rule for two people: the sign of (z - midpoint) . difference."""
+    between = between and (as_name(between[0]), as_name(between[1]))
     names = between or sorted(model.people, key=lambda person: -model.people[person])[:2]
     if between and (between[0] == between[1] or not set(between) <= model.people.keys()):
         raise OptionError(f"between needs two different people of the model, not {between}")

@@ -2,7 +2,8 @@
 
 import cmath
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -19,10 +20,13 @@ from eigenfaces.parameters import checksums
 _SUBJECT = 1.4  # times the prominence of the next face
 
 
-def find(pictures: Sequence[Picture], recipe: Recipe) -> list[list[Detection]]:
-    """The faces of each picture, the most prominent first. Several at once are only faster."""
+def find(pictures: Sequence[Picture], recipe: Recipe) -> Iterator[list[Detection]]:
+    """The faces of each picture, the most prominent first. Several at once are only faster.
+
+    For a picture with too many faces, `next` raises a PhotoError, and can then be called again.
+    """
     crops = find_crops(pictures, recipe)
-    return [_faces_of(picture, crop, recipe) for picture, crop in zip(pictures, crops, strict=True)]
+    return map(partial(_faces_of, recipe=recipe), pictures, crops)
 
 
 def cut(picture: Picture, detection: Detection, recipe: Recipe) -> Array:

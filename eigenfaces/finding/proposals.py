@@ -77,11 +77,15 @@ def _distinct(found: list[tuple[float, Pose]]) -> list[tuple[float, Pose]]:
     """Neighboring cells propose one face again: at about its place, size and tilt."""
     found.sort(key=lambda proposal: -proposal[0])
     centers, units = np.array([pose for _, pose in found], complex).reshape(-1, 2).T
-    kept, open_ = [], np.arange(len(found))
-    while len(open_):
-        first = open_[0]
+    by_x = np.argsort(centers.real)
+    xs, kept, taken = centers.real[by_x], [], np.zeros(len(found), bool)
+    for first in range(len(found)):
+        if taken[first]:
+            continue
         kept.append(found[first])
-        change = np.log(units[open_] / units[first])
-        near = abs(centers[open_] - centers[first]) < 0.5 * abs(units[first])
-        open_ = open_[~(near & (abs(change.real) < 0.4) & (abs(change.imag) < 0.8))]
+        center, reach = centers[first], 0.5 * abs(units[first])
+        strip = by_x[slice(*np.searchsorted(xs, [center.real - reach, center.real + reach]))]
+        near = strip[abs(centers[strip] - center) < reach]
+        change = np.log(units[near] / units[first])
+        taken[near[(abs(change.real) < 0.4) & (abs(change.imag) < 0.8)]] = True
     return kept

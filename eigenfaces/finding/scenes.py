@@ -7,7 +7,9 @@ landmarks. A face is judged by its own surroundings alone, never by what else wa
 import cmath
 import math
 
+from eigenfaces.core.errors import PhotoError
 from eigenfaces.core.geometry import Pose, Size
+from eigenfaces.core.options import MAX_FACES_IN_PHOTO
 from eigenfaces.finding.aligner import DENSITY, align, guess_at
 from eigenfaces.finding.proposals import propose
 from eigenfaces.finding.pyramid import Pyramid
@@ -22,6 +24,7 @@ _CROP_FACE = -0.5
 _TURNED_COSTS = 2.5  # few photos lie on their side, and each turn is another chance to be wrong
 _SMALLEST_TURNED = 0.1  # a face's width, as a share of the longer side
 _HEAD_WIDTH = 2.05  # face units. People measure a face with its hair, so this errs towards finding
+_AT_ONCE = 1200  # proposals between two counts of the faces
 _LEAST_UNIT = 10  # pixels that the second look needs
 _FARTHEST_ALIGNING = (0.3, 0.3, 0.25, 0.4)  # as a step. Past it, the aligner has lost the face
 
@@ -41,7 +44,13 @@ def search(picture: Picture, min_face: float | None = None) -> list[Pose]:
     turned = max(smallest, _SMALLEST_TURNED * max(pyramid.size) / _HEAD_WIDTH)
     proposals = propose(pyramid, smallest, _PROPOSED)
     proposals += propose(pyramid, turned, _PROPOSED_TURNED, turns=(1, 2, 3))
-    judged = _judged(pyramid, [pose for odds, pose in proposals if odds > _LIKELY])
+    proposals.sort(key=lambda proposal: -proposal[0])
+    likely = [pose for odds, pose in proposals if odds > _LIKELY]
+    judged = []
+    for start in range(0, len(likely), _AT_ONCE):
+        judged += _judged(pyramid, likely[start : start + _AT_ONCE])
+        if len(judged) > MAX_FACES_IN_PHOTO:
+            _distinct(judged)  # raises early for a crowd that is over the limit
     # Most of the weaker proposals are these faces again, or parts of them.
     certain = [pose for odds, pose in judged if odds > _CERTAIN]
     weaker = (pose for odds, pose in proposals if odds <= _LIKELY)
@@ -86,6 +95,11 @@ def _distinct(faces: list[tuple[float, Pose]]) -> list[Pose]:
     for _, pose in sorted(faces, key=lambda face: -face[0]):
         if not any(same_face(pose, other) for other in kept):
             kept.append(pose)
+        if len(kept) > MAX_FACES_IN_PHOTO:
+            raise PhotoError(
+                f"over the limit of {MAX_FACES_IN_PHOTO:,} faces in one photo; "
+                "cut it into parts, or raise --min-face"
+            )
     return kept
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -40,21 +39,20 @@ def unguarded(cell: str) -> str:
     return _STRAY_BYTE.sub(lambda escape: chr(int(escape[1], 16)), cell)
 
 
-def canonical(text: str) -> str:
-    """One spelling for texts that look the same: macOS decomposes accents, and spaces vary."""
-    return " ".join(unicodedata.normalize("NFKC", text).split())
-
-
 def read_rows(path: Path) -> list[Row]:
     """The rows that are not empty, split at tabs, semicolons or commas, whichever fits best."""
     return read_with_delimiter(path)[0]
 
 
 def read_with_delimiter(path: Path) -> tuple[list[Row], str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise SourceError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a CSV.")
     try:
+        if path.stat().st_size > MAX_BYTES:
+            raise SourceError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a CSV.")
         text = path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        raise SourceError(f"{path} does not exist. Check its name and folder.") from None
+    except OSError as error:
+        raise SourceError(f"Cannot read {path}: {error.strerror}.") from error
     except UnicodeDecodeError:
         raise SourceError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
     if text.count("\n") > MAX_LINES or sum(map(text.count, _DELIMITERS)) > MAX_CELLS:

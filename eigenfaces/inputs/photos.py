@@ -1,19 +1,20 @@
 """Reading: any photo becomes one upright 8-bit gray Pillow image."""
 
 import os
-import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from importlib import import_module
-from typing import IO, NamedTuple, cast
+from threading import Lock
+from typing import NamedTuple, cast
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps
+from PIL import Image
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.errors import PhotoError, install_hint
+from eigenfaces.core.errors import PhotoError
 from eigenfaces.core.geometry import Size
+from eigenfaces.inputs.formats import opened, orientation_of, with_its_end
 
 Photo = str | os.PathLike[str] | Image.Image | Array
 
@@ -21,32 +22,18 @@ MAX_PIXELS = 250_000_000
 # Enough to search a photo, and to cut a face a twentieth as wide. Digests depend on it.
 WORKING_SIDE = 1000
 _SLACK = 0.7  # of the pixels that a face is cut to, these are enough to recognize it
-_HEIC_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
-# First bytes of each format that we read. Naming the format keeps Pillow from starting
-# Ghostscript for an EPS file, and from importing decoders that are not needed.
-_SIGNATURES = {
-    "JPEG": (b"\xff\xd8\xff",),
-    "PNG": (b"\x89PNG",),
-    "PPM": (b"P1", b"P2", b"P3", b"P4", b"P5", b"P6", b"Pf"),
-    "GIF": (b"GIF87a", b"GIF89a"),
-    "BMP": (b"BM",),
-    "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
-}
-_WITHOUT_EXIF = ("PPM", "GIF", "BMP")
 _ENDINGS_WITHOUT_XMP = (".pbm", ".pgm", ".ppm", ".pnm", ".gif", ".bmp")
-_ORIENTATION = 274  # the number of that EXIF tag
-_DECODING_ERRORS = (
-    OSError,
-    ValueError,
-    SyntaxError,
-    EOFError,
-    RuntimeError,
-    struct.error,
-    LookupError,
-    TypeError,
-    ArithmeticError,
-)
-HEAD_BYTES = 32
+_UPRIGHT = {  # what each EXIF orientation asks for
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# A caller may give one unloaded image twice, and two threads must not load it at once.
+_LOADING = [Lock() for _ in range(61)]
 
 
 @dataclass(frozen=True)
@@ -63,6 +50,12 @@ class Picture:
     def scale(self) -> float:
         """Pixels of `gray` for each pixel of the photo."""
         return self.gray.width / self.full_size[0]
+
+    @property
+    def digest(self) -> str:
+        """Saved models know their photos by this, so it must never change."""
+        pixels = self.gray.tobytes()
+        return f"{zlib.crc32(pixels):08x}{zlib.adler32(pixels):08x}"
 
     def sharp_enough(self, scale: float) -> "Picture":
         """This picture or, if it is reduced well below `scale`, the photo read again."""
@@ -87,7 +80,8 @@ def read(photo: Photo, side: int = WORKING_SIDE) -> Picture:
         if isinstance(photo, np.ndarray | Image.Image):
             image = _from_array(photo) if isinstance(photo, np.ndarray) else photo
             _check_size(image.size)
-            image = ImageOps.exif_transpose(image)
+            with _LOADING[id(image) % len(_LOADING)]:
+                image = _upright(image)
             full_size = image.size
         else:
             image, full_size = _decode(photo, "L", side)
@@ -124,11 +118,11 @@ class Header(NamedTuple):
 
 def header_of(path: str) -> Header:
     with _explained(), open(path, "rb") as file:
-        name, image = _opened(file)
-        size = image.size
-        tag = image.info.get("original_orientation") or image.getexif().get(_ORIENTATION)
-    orientation = int(tag) if tag and tag in range(1, 9) else 1
-    upright = orientation < 5 or name in ("TIFF", "HEIF")  # these two open turned already
+        image = opened(file)
+        size, orientation = image.size, image.info.get("original_orientation")
+        if orientation not in _UPRIGHT:
+            orientation = orientation_of(image)
+    upright = orientation < 5 or image.format in ("TIFF", "HEIF")  # these open turned already
     return Header(size if upright else size[::-1], orientation)
 
 
@@ -137,78 +131,60 @@ def embedded_xmp(path: str) -> bytes | None:
     if path.lower().endswith(_ENDINGS_WITHOUT_XMP):
         return None
     with _explained(), open(path, "rb") as file:
-        data = _opened(file)[1].info.get("xmp")
+        data = opened(file).info.get("xmp")
     return data.encode() if isinstance(data, str) else data if isinstance(data, bytes) else None
 
 
 @contextmanager
 def _explained() -> Iterator[None]:
+    """A decoder may raise anything on a damaged file, and one photo must never end a batch."""
     try:
         yield
+    except PhotoError:
+        raise
     except Image.DecompressionBombError as error:
         raise PhotoError(
             "over this program's limit on pixels; raise PIL.Image.MAX_IMAGE_PIXELS"
         ) from error
-    except _DECODING_ERRORS as error:
+    except MemoryError:
+        raise PhotoError("too large for this machine's memory; save a smaller copy") from None
+    except Exception as error:
         cause = getattr(error, "strerror", None) or f"damaged or cut short ({error})"
         raise PhotoError(cause) from error
-
-
-def format_of(head: bytes) -> str | None:
-    """Pillow's name for the format of a file that starts with these bytes."""
-    if head[4:8] == b"ftyp":
-        if b"avif" in head or b"avis" in head:
-            return "AVIF"
-        return "HEIF" if any(brand in head for brand in _HEIC_BRANDS) else None
-    if head[:4] == b"RIFF" and head[8:12] == b"WEBP":
-        return "WEBP"
-    name = next((name for name, starts in _SIGNATURES.items() if head.startswith(starts)), None)
-    # These two have signatures so short that a text file can start with them.
-    if (name == "PPM" and not head[2:3].isspace()) or (name == "BMP" and b"\0" not in head):
-        return None
-    return name
-
-
-def _decoder(name: str) -> type[ImageFile.ImageFile]:
-    """The class that reads this format. For `Image.open`, HEIC would have to be registered
-    with Pillow for the whole program.
-    """
-    title = "WebP" if name == "WEBP" else name.title()
-    try:
-        module = import_module("pillow_heif" if name == "HEIF" else f"PIL.{title}ImagePlugin")
-    except ImportError:
-        raise PhotoError(f"HEIC needs an extra: {install_hint('heic')}") from None
-    decoder: type[ImageFile.ImageFile] = getattr(module, f"{title}ImageFile")
-    return decoder
-
-
-def _opened(file: IO[bytes]) -> tuple[str, ImageFile.ImageFile]:
-    head = file.read(HEAD_BYTES)
-    name = format_of(head)
-    if name is None:
-        raise PhotoError("not a picture in a supported format" if head else "the file is empty")
-    file.seek(0)
-    return name, _decoder(name)(file)
 
 
 def _decode(
     path: str | os.PathLike[str], draft: str | None, side: int = WORKING_SIDE
 ) -> tuple[Image.Image, Size]:
     """The upright image and its full size. With `draft`, a JPEG decodes smaller, in that mode."""
-    # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
-    with open(path, "rb") as file:
-        name, image = _opened(file)
+
+    def decoded(image: Image.Image) -> tuple[Image.Image, Size]:
         _check_size(stored := image.size)
-        if draft and name == "JPEG":
+        if draft and image.format == "JPEG":
             shrink = max(1, max(stored) / side)
             image.draft(draft, (max(1, int(stored[0] / shrink)), max(1, int(stored[1] / shrink))))
-        drafted = image.size
-        image.load()
-        if name not in _WITHOUT_EXIF:
-            ImageOps.exif_transpose(image, in_place=True)
-    if drafted == stored:
-        return image, image.size
-    return image, stored if image.size == drafted else stored[::-1]
+        drafted, upright = image.size, _upright(image)
+        if drafted == stored:
+            return upright, upright.size
+        return upright, stored if upright.size == drafted else stored[::-1]
+
+    # From an open file: Pillow turns gray TIFFs wrongly when it maps them by path.
+    with open(path, "rb") as file:
+        image = opened(file)
+        try:
+            return decoded(image)
+        except OSError:
+            if image.format != "JPEG":
+                raise
+            file.seek(0)
+            return decoded(opened(with_its_end(file.read())))
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's own `exif_transpose` also rewrites every tag, and fails on an odd one."""
+    image.load()
+    turn = _UPRIGHT.get(orientation_of(image))
+    return image if turn is None else image.transpose(turn)
 
 
 def _check_size(size: Size) -> None:

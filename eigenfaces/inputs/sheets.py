@@ -20,7 +20,7 @@ def grouped_faces(folder: str) -> dict[str, list[Box]]:
     ):
         # A damaged sheet only leaves the choice to the faces themselves.
         with (
-            suppress(OSError, ValueError, TypeError, KeyError),
+            suppress(OSError, ValueError, TypeError, KeyError, OverflowError, RecursionError),
             Image.open(os.path.join(folder, name), formats=["PNG"]) as sheet,
         ):
             for digest, box in json.loads(sheet.info[SHEET_KEY]):

@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from eigenfaces.core.errors import OptionError, PhotoError, SourceError
 from eigenfaces.core.geometry import Box
+from eigenfaces.core.names import as_name, folded
 from eigenfaces.core.options import Names, check_choice
 from eigenfaces.core.results import Notes, Skipped
-from eigenfaces.inputs.delimited import Row, canonical, find_column, read_rows
+from eigenfaces.inputs.delimited import Row, find_column, read_rows
 from eigenfaces.inputs.folders import (
     PHOTO_ENDING,
+    Listing,
     PathLike,
-    expand,
     is_photo,
+    listing,
     path_of,
     sidecars_of,
-    walk,
 )
+from eigenfaces.inputs.formats import RAW_ENDING, VIDEO_ENDING
 from eigenfaces.inputs.photos import Photo, embedded_xmp
 from eigenfaces.inputs.sheets import grouped_faces
 
@@ -47,6 +49,7 @@ class Labeled(NamedTuple):
     photo: Photo
     origin: str = ""  # the line of a list that named it
     face: Box | int | None = None  # which face, by its box or its number, if that is known
+    digest: str | None = None  # that the photo had in the row that named it
     region: Box | None = None  # where a photo manager has this person
     grouped: Mapping[str, list[Box]] | None = None  # by digest, the faces of its folder's sheets
 
@@ -56,17 +59,21 @@ def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], N
     if names is not None:
         check_choice("names", names, Names)
     if isinstance(source, Mapping):
-        paths, notes = [], Notes()
-        photos = [Labeled(str(who), photo) for who, own in source.items() for photo in expand(own)]
+        paths, listed = [], [(str(who), listing(own)) for who, own in source.items()]
+        photos = [Labeled(who, photo) for who, own in listed for photo in own.photos]
+        notes = Notes(
+            notices=Listing([], [p for _, own in listed for p in own.passed_over]).notices
+        )
     else:
         given = [source] if isinstance(source, str | os.PathLike) else source
         paths = sorted({os.fspath(path) for path in given})
         photos, notes = _from_tags(paths) if names == "tags" else _from_paths(paths, names)
     if not photos:
         raise SourceError(
-            f"No photos in {', '.join(paths) or 'the source'}. "
-            "Give a folder that holds one folder of photos a person."
+            " ".join([f"No photos in {', '.join(paths) or 'the source'}.", *notes.notices])
+            + " Give a folder that holds one folder of photos a person."
         )
+    photos = [photo._replace(person=as_name(photo.person)) for photo in photos]
     if names == "tags" and paths:
         return photos, notes
     pointed, more = with_pointers(photos)
@@ -80,7 +87,7 @@ def with_pointers(photos: Sequence[Labeled]) -> tuple[list[Labeled], Notes]:
     for photo in photos:
         if (path := path_of(photo.photo)) is not None:
             found = _tags(path, notices)
-            own = [tag.box for tag in found if _same_name(tag.name, photo.person)]
+            own = [tag.box for tag in found if folded(tag.name) == folded(photo.person)]
             unused += [path] if found and not own else []
             photo = photo._replace(
                 region=own[0] if own else None, grouped=sheets(os.path.dirname(path))
@@ -92,10 +99,6 @@ def with_pointers(photos: Sequence[Labeled]) -> tuple[list[Labeled], Notes]:
             "which were not used. To learn from tags, train with --names tags."
         )
     return pointed, Notes(notices=tuple(notices))
-
-
-def _same_name(a: str, b: str) -> bool:
-    return canonical(a).casefold() == canonical(b).casefold()
 
 
 def _tags(path: str, notices: list[str]) -> list["Tag"]:
@@ -115,7 +118,8 @@ def _tags(path: str, notices: list[str]) -> list["Tag"]:
 def _from_tags(paths: list[str]) -> tuple[list[Labeled], Notes]:
     photos: list[Labeled] = []
     notices: list[str] = []
-    files = [file for photo in expand(paths) if (file := path_of(photo))]
+    found = listing(paths)
+    files = found.files
     for file in files:
         photos += [Labeled(tag.name, file, region=tag.box) for tag in _tags(file, notices)]
     if not photos:
@@ -126,16 +130,19 @@ def _from_tags(paths: list[str]) -> tuple[list[Labeled], Notes]:
         )
     if untagged := len(files) - len({photo.photo for photo in photos}):
         notices.append(f"{untagged} of the photos have no named face region, and were passed over.")
-    return photos, Notes(notices=tuple(notices))
+    return photos, Notes(notices=(*found.notices, *notices))
 
 
 def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], Notes]:
     photos: list[Labeled] = []
     flat: list[str] = []
     skipped: list[Skipped] = []
+    passed_over: list[str] = []
     for path in paths:
         if os.path.isdir(path):
-            labeled, loose = _from_folder(path, names)
+            found = listing(path, hidden=("_",))
+            labeled, loose = _from_folder(path, found.files, names)
+            passed_over += found.passed_over
             photos += labeled
             if labeled:
                 skipped += [Skipped(file, "not in a person's folder") for file in loose]
@@ -143,6 +150,8 @@ def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], N
                 flat += loose
         elif not os.path.exists(path):
             raise SourceError(f"{path} does not exist. Give a folder of photos or a list file.")
+        elif RAW_ENDING.search(path) or VIDEO_ENDING.search(path):
+            passed_over.append(path)
         elif is_photo(path):
             flat.append(path)
         elif names is not None:
@@ -150,18 +159,19 @@ def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], N
         else:
             photos += _from_list(Path(path))
     named, notices = _from_file_names(flat, names, alone=not photos)
-    return photos + named, Notes(tuple(skipped), notices)
+    return photos + named, Notes(tuple(skipped), Listing([], passed_over).notices + notices)
 
 
-def _from_folder(root: str, names: Names | None) -> tuple[list[Labeled], list[str]]:
+def _from_folder(
+    root: str, files: list[str], names: Names | None
+) -> tuple[list[Labeled], list[str]]:
     """The photos that folders name, and those that they do not."""
-    files = walk(root, hidden=(".", "_"))
     if names in ("parent", "file"):
         return [], files
     parts = [file[len(os.path.join(root, "")) :].split(os.sep) for file in files]
     own_name = os.path.basename(os.path.abspath(root))
     if parts and all(len(steps) > 2 and steps[0] == own_name for steps in parts):
-        return _from_folder(os.path.join(root, own_name), names)  # an unpacked archive
+        return _from_folder(os.path.join(root, own_name), files, names)  # an unpacked archive
     loose = [file for file, steps in zip(files, parts, strict=True) if len(steps) == 1]
     labeled = [
         Labeled(steps[0], file) for file, steps in zip(files, parts, strict=True) if len(steps) > 1
@@ -227,9 +237,13 @@ def _from_list(path: Path) -> list[Labeled]:
 
 
 def listed_path(cell: str, folder: Path) -> str:
-    """A path from a list in `folder`. Lists written on Windows have backslashes."""
-    path = os.path.join(folder, cell)
-    return os.path.normpath(path if os.path.exists(path) else path.replace("\\", "/"))
+    """A path from a list in `folder`, or else from the working folder, as OpenCV's lists have it.
+
+    Lists written on Windows have backslashes.
+    """
+    forms = cell, cell.replace("\\", "/")
+    places = [os.path.join(start, form) for start in (folder, "") for form in forms]
+    return os.path.normpath(next(filter(os.path.exists, places), places[1]))
 
 
 def _is_comment(row: Row) -> bool:

@@ -12,6 +12,8 @@ from xml.dom.minidom import Element
 
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.geometry import Box
+from eigenfaces.core.names import as_name
+from eigenfaces.core.options import MAX_FACES_IN_PHOTO
 from eigenfaces.inputs import xmp
 from eigenfaces.inputs.folders import sidecars_of
 from eigenfaces.inputs.photos import Header, embedded_xmp, header_of
@@ -75,8 +77,10 @@ def tags_of(photo: str) -> list[Tag]:
     root = xmp_of(photo)
     if root is None or not (named := regions(root)):
         return []
+    if len(named) > MAX_FACES_IN_PHOTO:
+        raise SourceError(f"The tags of {photo} are over the limit of {MAX_FACES_IN_PHOTO:,} faces")
     header, ours = header_of(photo), written(root)["regions"]
-    return [Tag(one.name, one.box(header), any(map(one.is_like, ours))) for one in named]
+    return [Tag(as_name(one.name), one.box(header), any(map(one.is_like, ours))) for one in named]
 
 
 def xmp_of(photo: str) -> Element | None:
@@ -122,7 +126,7 @@ def microsoft_regions(root: Element) -> list[Region]:
 def written(root: Element) -> dict[str, list[Any]]:
     """Our own note of what we added: regions, and for each list of names, its names."""
     note: dict[str, list[Any]] = {"regions": []}
-    with suppress(ValueError, TypeError, AttributeError, RecursionError):
+    with suppress(ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         saved = {
             key: list(values)
             for key, values in json.loads(xmp.text(root, "eigenfaces:Added")).items()

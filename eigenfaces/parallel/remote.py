@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from eigenfaces import __version__
@@ -25,19 +25,29 @@ def on_scheduler(address: str) -> Iterator[None]:
         import distributed
     except ImportError:
         raise EigenfacesError(f"A scheduler needs an extra: {install_hint('dask')}.") from None
+
+    class Client(distributed.Client):
+        def start(self, **options: Any) -> None:
+            """Its own timeout ends once a frozen scheduler's system has taken the call."""
+            super().start(callback_timeout=PATIENCE, **options)
+
     logger = logging.getLogger("distributed")
     level = logger.level
     logger.setLevel(logging.CRITICAL)  # it logs tracebacks for what we report in a line
     try:
         try:
-            client = distributed.Client(address, timeout=PATIENCE, set_as_default=False)
+            client = Client(address, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as error:
             raise EigenfacesError(
                 f"Cannot reach a scheduler at {address}. Check the address, or start one with "
                 "'dask scheduler'."
             ) from error
-        with client, batches.using(lambda work, items: _map(client, address, work, items)):
-            yield
+        try:
+            with batches.using(lambda work, items: _map(client, address, work, items)):
+                yield
+        finally:
+            with suppress(OSError):  # a frozen scheduler does not say goodbye
+                client.close(timeout=1)
     finally:
         logger.setLevel(level)
 
@@ -54,7 +64,7 @@ def _map(
 
     try:
         shared = submit(lambda: work)  # sent to each worker once
-        window = 3 * max(2, sum(client.nthreads().values()))
+        window = 3 * max(2, _threads(client))
         futures = (submit(_run, shared, _release(), item) for item in items)
         for future in batches.ahead(futures, window):
             yield _result(client, address, future)
@@ -71,12 +81,17 @@ def _result(client: Any, address: str, future: Any) -> Any:
         try:
             return future.result(timeout=1)
         except TimeoutError:
-            if client.nthreads():
+            if _threads(client):
                 last_worker = time.monotonic()
             elif time.monotonic() - last_worker > 3 * PATIENCE:
                 raise EigenfacesError(
                     f"The scheduler at {address} has no workers. Start some with 'dask worker'."
                 ) from None
+
+
+def _threads(client: Any) -> int:
+    """Of all workers. It raises a TimeoutError if the scheduler does not answer."""
+    return sum(client.nthreads(callback_timeout=PATIENCE).values())
 
 
 def _release() -> str:

@@ -3,16 +3,20 @@
 import os
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from PIL import ImageDraw, ImageFont
-from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.core.results import Match
 from eigenfaces.inputs.photos import read_color
-from eigenfaces.report.folders import free_names
+from eigenfaces.report.folder_names import free_names
 from eigenfaces.report.fonts import drawable
+from eigenfaces.report.outputs import Output
+from eigenfaces.report.pictures import has_mark, save_picture
 
+_MARK = "eigenfaces annotation"
 _NAMED, _UNKNOWN = "#0a7d38", "#b34700"
 
 
@@ -33,20 +37,18 @@ def annotate(folder: Path, photo: str, matches: Sequence[Match]) -> Path:
             draw.rectangle((left, top, left + wide, top + tall), color)
             draw.text((left + font.size / 4, top + tall / 2), text, "white", font, anchor="lm")
 
-    mark = f"eigenfaces annotation {zlib.crc32(os.fsencode(os.path.abspath(photo))):08x}"
+    mark = f"{_MARK} {zlib.crc32(os.fsencode(os.path.abspath(photo))):08x}"
     name = Path(photo).name
     if Path(name).suffix.lower() not in (".jpg", ".jpeg", ".png"):
         name = Path(name).stem + (".jpg" if max(picture.size) > 1000 else ".png")
-    target = next(p for p in free_names(folder, name) if not os.path.lexists(p) or _has(p, mark))
-    comment = PngInfo()
-    comment.add_text("Comment", mark)
-    picture.save(target, quality=90, comment=mark, pnginfo=comment, compress_level=1)
-    return target
+    free = (p for p in free_names(folder, name) if not os.path.lexists(p) or has_mark(p, mark))
+    target = Output(next(free), partial(has_mark, mark=mark))
+    save_picture(target, picture, mark, quality=90, compress_level=1)
+    return target.path
 
 
-def _has(path: Path, mark: str) -> bool:
-    """Both formats put their comment in the first bytes."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return mark.encode() in file.read(256)
+def is_annotated(photo: str) -> bool:
+    """Whether this is such a copy."""
+    with suppress(OSError):
+        return has_mark(Path(photo), _MARK)
+    return False

@@ -1,6 +1,7 @@
 """The folder that `evaluate --output` writes."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,11 @@ from eigenfaces.core.errors import EigenfacesError
 from eigenfaces.evaluation.result import Evaluation
 from eigenfaces.exporter import Tile, sheet
 from eigenfaces.inputs.delimited import write_rows
+from eigenfaces.inputs.folders import is_clutter
 from eigenfaces.report import charts, evaluation_text
+from eigenfaces.report.outputs import Output
 from eigenfaces.report.pages import data_url, write_page
+from eigenfaces.report.pictures import save_picture
 
 _CAPTIONS = {
     "cmc": "How often the right person is among the nearest k (the CMC curve).",
@@ -24,34 +28,47 @@ _CAPTIONS = {
 _FILES = [f"{name}.png" for name in (*_CAPTIONS, "mistakes")] + ["splits.csv", "probes.csv"]
 
 
-def check_folder(folder: Path) -> None:
+def check_folder(folder: Path, force: bool) -> None:
     """It must be new, empty, or that of an earlier evaluation."""
-    summary = folder / "summary.json"
-    ours = summary.is_file() and b'"eigenfaces":' in summary.read_bytes()
-    if not ours and folder.exists() and any(folder.iterdir()):
-        raise EigenfacesError(f"{folder} holds other files. Give --output a new or empty folder.")
+    used = folder.exists() and not all(is_clutter(path.name) for path in folder.iterdir())
+    if used and not force and not _has_summary(folder):
+        raise EigenfacesError(
+            f"{folder} holds other files. Give --output a new or empty folder, or pass --force."
+        )
 
 
-def write_evaluation(folder: Path, evaluation: Evaluation) -> None:
-    summary = evaluation.summary
-    folder.mkdir(parents=True, exist_ok=True)
-    for name in _FILES:  # of an earlier run, which this one might not write again
-        (folder / name).unlink(missing_ok=True)
+def _has_summary(folder: Path) -> bool:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        summary = json.loads((folder / "summary.json").read_bytes())
+        return "protocol" in summary and "eigenfaces" in summary["versions"]
+    return False
+
+
+def write_evaluation(folder: Path, evaluation: Evaluation, force: bool = False) -> None:
+    check_folder(folder, force)
+    summary, earlier, written = evaluation.summary, _has_summary(folder), set()
+
+    def output(name: str) -> Output:
+        written.add(name)
+        return Output(folder / name, lambda _: earlier, force)
+
     notices = {"notices": evaluation.notes.notices}
-    (folder / "summary.json").write_text(json.dumps(summary | notices, indent=2), "utf-8")
+    # The summary comes first, as it marks the folder as ours.
+    output("summary.json").write(json.dumps(summary | notices, indent=2).encode())
     for name, table in evaluation.tables.items():
-        with (folder / f"{name}.csv").open("w", -1, "utf-8", "backslashreplace", "") as file:
+        with output(f"{name}.csv").text() as file:
             write_rows(file, table.header, table.rows())
-
     figures = _figures(summary)
     for name, figure in figures.items():
-        figure.save(folder / f"{name}.png")
+        save_picture(output(f"{name}.png"), figure)
     pairs = [Image.fromarray(np.hstack(mistake.faces)) for mistake in evaluation.mistakes]
     if pairs:
         tiles = [Tile("", f"mistake {number}", pair) for number, pair in enumerate(pairs, 1)]
-        sheet([tiles], 4).save(folder / "mistakes.png")
+        save_picture(output("mistakes.png"), sheet([tiles], 4))
+    for name in set(_FILES) - written if earlier else ():  # they would pass for this run's
+        (folder / name).unlink(missing_ok=True)
     write_page(
-        folder / "report.html",
+        output("report.html"),
         "evaluation.html",
         summary=summary,
         text=evaluation_text,

@@ -5,33 +5,50 @@ import hashlib
 import os
 import re
 import shutil
-import sys
-import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
-from eigenfaces.inputs.folders import sidecars_of, walk
+from eigenfaces.core.errors import EigenfacesError, PhotoError
+from eigenfaces.disk import atomic
+from eigenfaces.inputs.folders import listing, sidecars_of
+from eigenfaces.report.folder_names import free_names
 
-UNKNOWN, NO_FACE = "_unknown", "_no-face"
-_LONGEST_NAME = 200  # bytes; file systems allow 255
-# Separators, control characters, a start that hides a folder, and what already looks escaped.
-_UNSAFE = r"[/\\\x00-\x1f]|^[._]|%(?=[0-9A-F]{2})"
-_UNSAFE_ON_WINDOWS = r'|[<>:"|?*]|[. ]$|(?i:^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$)).)'
+# The folder for each status that names nobody. Training passes over them all.
+OTHERS = {"unknown": "_unknown", "alone": "_unknown", "no-face": "_no-face", "error": "_unreadable"}
 
 
-def folder_name(person: str, everyone: Collection[str] = ()) -> str:
-    """The name itself where that is safe, else with %XX escapes. No two people share a folder."""
-    unsafe = _UNSAFE + (_UNSAFE_ON_WINDOWS if os.name == "nt" else "")
-    name = re.sub(unsafe, lambda found: f"%{ord(found[0]):02X}", person)
-    # macOS and Windows take Bob and bob for one folder.
-    clashes = (
-        sys.platform != "linux" and [p.casefold() for p in everyone].count(person.casefold()) > 1
-    )
-    if clashes or name != _shortened(name) or not name:
-        return f"{_shortened(name)}~{zlib.crc32(os.fsencode(person)):08x}"
-    return name
+def earlier_copies(photos: Sequence[str], root: Path) -> set[str]:
+    """Those of these photos that sorting into `root` may have made of the others.
+
+    Any other photo in `root` is the user's own, and has to be read.
+    """
+    top = os.path.realpath(root)
+    alike: dict[tuple[int, str], list[str]] = defaultdict(list)
+
+    @cache
+    def is_sorted(folder: str) -> bool:
+        return os.path.dirname(os.path.realpath(folder)) == top
+
+    ranked = sorted((is_sorted(os.path.dirname(photo)), photo) for photo in set(photos))
+    copies = set()
+    for may_be_copy, photo in ranked if ranked and ranked[-1][0] else ():
+        with suppress(OSError):  # reading the photo reports it
+            others = alike[os.path.getsize(photo), _stem(photo)]
+            if may_be_copy and any(filecmp.cmp(other, photo, shallow=False) for other in others):
+                copies.add(photo)
+            else:
+                others.append(photo)
+    return copies
+
+
+def _stem(photo: str) -> str:
+    """What the names of a photo and of its copies have in common."""
+    first = next(free_names(Path(), os.path.basename(photo)))
+    return re.sub(r"( \(\d+\))+$", "", first.stem)[:40]
 
 
 def group_folders(root: Path, groups: Mapping[int, Sequence[str]]) -> dict[int, str]:
@@ -46,7 +63,7 @@ def group_folders(root: Path, groups: Mapping[int, Sequence[str]]) -> dict[int, 
             owners.setdefault(_content(photo), set()).add(group)
     names: dict[int, str] = {}
     for folder in earlier:
-        holders = [owners.get(_content(photo), set()) for photo in walk(str(folder))]
+        holders = [owners.get(_content(photo), set()) for photo in listing(folder).files]
         fitting = set.intersection(*holders) if holders else set()
         if len(fitting) > 1:  # people who are always together: only the same number tells
             fitting = {group for group in fitting if folder.name == f"group-{group:02}"}
@@ -64,53 +81,39 @@ def _content(photo: str) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def free_names(folder: Path, name: str) -> Iterator[Path]:
-    """a.jpg, a (2).jpg, a (3).jpg, ..."""
-    folder.mkdir(parents=True, exist_ok=True)
-    yield folder / name
-    stem, ending = os.path.splitext(name)
-    yield from (folder / f"{_shortened(stem)} ({number}){ending}" for number in count(2))
-
-
 def copy_into(folder: Path, photo: str, link: bool = False) -> bool:
     """Copy or link a photo, with its sidecar. False if the folder has this photo already."""
+    if not os.access(photo, os.R_OK) or not os.path.isfile(photo):
+        raise PhotoError("it cannot be opened")
     for target in free_names(folder, os.path.basename(photo)):
-        try:
+        if new := not os.path.lexists(target):
             _link(photo, target) if link else _copy(photo, target)
-            new = True
-        except FileExistsError:
-            if not (target.is_file() and filecmp.cmp(photo, target, shallow=False)):
-                continue
-            new = False
-        break
-    for sidecar in sidecars_of(photo)[:1]:
-        # Under the photo's whole name, as a.jpg and a.png would share a.xmp.
-        with suppress(FileExistsError):
-            _copy(sidecar, Path(f"{target}.xmp"))
+        if new or (target.is_file() and filecmp.cmp(photo, target, shallow=False)):
+            break
+    # Under the photo's whole name, as a.jpg and a.png would share a.xmp.
+    for sidecar in sidecars_of(photo)[:1] if not os.path.lexists(f"{target}.xmp") else ():
+        _copy(sidecar, Path(f"{target}.xmp"))
     return new
 
 
 def _copy(source: str, target: Path) -> None:
-    copy = target.open("xb")
-    try:
-        with copy, open(source, "rb") as original:
-            shutil.copyfileobj(original, copy)
-        shutil.copystat(source, target)
-    except BaseException:
-        target.unlink()
-        raise
+    """The copy has its source's times, and is as readable."""
+    like_source = partial(shutil.copystat, source)
+    with (
+        open(source, "rb") as original,
+        atomic.writing(target, replace=False, sync=False, adjust=like_source) as copy,
+    ):
+        shutil.copyfileobj(original, copy)
 
 
 def _link(photo: str, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
     try:
         os.link(os.path.realpath(photo), target)
-    except FileExistsError:
-        raise
     except OSError:  # another disk
-        os.symlink(os.path.realpath(photo), target)
-
-
-def _shortened(name: str) -> str:
-    while len(os.fsencode(name)) > _LONGEST_NAME:
-        name = name[: min(len(name) - 1, _LONGEST_NAME)]
-    return name
+        try:
+            os.symlink(os.path.realpath(photo), target)
+        except OSError as error:
+            raise EigenfacesError(
+                f"Cannot make the link {target}: {error.strerror}. Sort without --link."
+            ) from error

@@ -1,7 +1,6 @@
 """The pages of `explain`: a lesson on a model's faces, and a table's statistics."""
 
 import base64
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from eigenfaces.inspecting import gallery_signatures
 from eigenfaces.model import Model
 from eigenfaces.report import statistics_charts as charts
 from eigenfaces.report import statistics_text as text
+from eigenfaces.report.outputs import Output
 from eigenfaces.report.pages import data_url, write_page
 
 _SLIDER_COMPONENTS = 60
@@ -20,7 +20,7 @@ _SLIDER_FACES = 20
 _MOST_SCATTERS = 8
 
 
-def write_lesson(path: Path, model: Model, found: dict[str, Any]) -> None:
+def write_lesson(page: Output, model: Model, found: dict[str, Any]) -> None:
     faces, space, photo = model.faces, model.pixel_space, found["photo"]
     example = photo["pixels"] if photo else faces.pixels[0]
     row, statistics = example.reshape(1, -1), found["faces"]
@@ -58,7 +58,7 @@ def write_lesson(path: Path, model: Model, found: dict[str, Any]) -> None:
     strongest = found["attributes"]["strongest"][:_MOST_SCATTERS] if found["attributes"] else []
     tiles = exporter.eigenface_tiles(faces.pixels, space.components[:16], space.shares)[1:]
     write_page(
-        path,
+        page,
         "lesson.html",
         found=found,
         model=model,
@@ -77,7 +77,7 @@ def write_lesson(path: Path, model: Model, found: dict[str, Any]) -> None:
     )
 
 
-def write_table_page(path: Path, found: dict[str, Any]) -> None:
+def write_table_page(page: Output, found: dict[str, Any]) -> None:
     figures = []
     if found["eigenvalues"] is not None and len(found["eigenvalues"]):
         names = found["variables"]
@@ -96,7 +96,7 @@ def write_table_page(path: Path, found: dict[str, Any]) -> None:
         )
     urls = [(_png(figure), caption) for figure, caption in figures]
     write_page(
-        path, "table.html", found=found, sections=list(text.table_sections(found)), figures=urls
+        page, "table.html", found=found, sections=list(text.table_sections(found)), figures=urls
     )
 
 

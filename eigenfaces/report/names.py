@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from PIL import Image
+
+from eigenfaces.core.errors import PhotoError
 from eigenfaces.core.results import Match
 from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.report.outputs import Output
 from eigenfaces.report.pages import data_url, write_page
 from eigenfaces.report.thumbnails import face_thumbnails
 
 
 def write_names(
-    path: Path, photos: Sequence[list[Match]], progress: Progress | None = None
+    page: Output, photos: Sequence[list[Match]], progress: Progress | None = None
 ) -> None:
     """`photos` has the rows of each photo."""
     with_faces = [rows for rows in photos if rows[0].box is not None]
@@ -20,7 +24,7 @@ def write_names(
     for match, picture in tiles:
         people.setdefault(match.person, []).append((match, picture))
     write_page(
-        path,
+        page,
         "names.html",
         photos=len(photos),
         unknown=people.pop(None, []),
@@ -33,6 +37,9 @@ def write_names(
 def _tiles(photos: Sequence[list[Match]]) -> list[tuple[Match, str]]:
     tiles = []
     for rows in photos:
-        pictures = face_thumbnails(rows[0].file or "", [row.box for row in rows if row.box])
+        try:
+            pictures = face_thumbnails(rows[0].file or "", [row.box for row in rows if row.box])
+        except PhotoError:  # it was moved since it was identified
+            pictures = [Image.new("L", (1, 1), 128)] * len(rows)
         tiles += list(zip(rows, map(data_url, pictures), strict=True))
     return tiles

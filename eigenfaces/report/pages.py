@@ -2,23 +2,30 @@
 
 import base64
 import io
-import os
 from pathlib import Path
 
 from PIL import Image
 
 from eigenfaces.core.errors import OptionError
+from eigenfaces.report.outputs import Output, start_of
 
 TEMPLATES = Path(__file__).with_name("templates")
+# The pages of every release have this, from base.html.
+_HEAD = (
+    b"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+    b'<link rel="icon" href="data:,">'
+)
 
 
-def check_page_name(path: Path) -> None:
+def page_output(path: Path, force: bool) -> Output:
+    """The place for a page."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise OptionError(f"{path} is not a name for a page; end it in .html")
+    return Output(path, lambda earlier: _HEAD in start_of(earlier), force)
 
 
-def write_page(path: Path, template: str, **values: object) -> None:
-    """Render a template with escaping. Pages show faces, so only their owner may read them."""
+def write_page(output: Output, template: str, **values: object) -> None:
+    """Render a template, with escaping."""
     import jinja2
 
     environment = jinja2.Environment(
@@ -28,9 +35,7 @@ def write_page(path: Path, template: str, **values: object) -> None:
         trim_blocks=True,
     )
     text = environment.get_template(template).render(values)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-        file.write(text.encode("utf-8", "backslashreplace"))
+    output.write(text.encode("utf-8", "backslashreplace"))
 
 
 def data_url(picture: Image.Image, form: str = "JPEG") -> str:

@@ -34,7 +34,7 @@ def write_sheet(folder: Path, faces: Sequence[Grouped]) -> None:
     note = PngInfo()
     note.add_text(SHEET_KEY, listing)
     earlier = [path for path in folder.iterdir() if SHEET_NAME.match(path.name)]
-    with atomic.replacing(target) as file:
+    with atomic.writing(target) as file:
         sheet.save(file, "PNG", pnginfo=note, compress_level=1)
     for path in earlier:
         path.unlink()

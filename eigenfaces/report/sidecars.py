@@ -8,7 +8,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from xml.dom.minidom import Element, Node
 from xml.sax.saxutils import escape
@@ -68,7 +67,7 @@ def write_names(photo: str, faces: Sequence[tuple[str, Box]]) -> bool:
     carried = [] if tags.region_items(root) else tags.microsoft_regions(root)
     boxes = [region.box(header) for region in tags.regions(root)]
     ours = [
-        Region.around(name.strip(), box, header)
+        Region.around(name, box, header)
         for name, box in faces
         if not any(holds_face(b, box) for b in boxes)
     ]
@@ -203,7 +202,5 @@ def _save(root: Element, sidecar: Path, photo: str) -> None:
         sidecar.unlink(missing_ok=True)  # it held nothing but ours
         return
     mode = os.stat(sidecar if sidecar.exists() else photo).st_mode & 0o666 | 0o600
-    with atomic.replacing(sidecar) as file:
+    with atomic.writing(sidecar, adjust=lambda draft: os.chmod(draft, mode)) as file:
         file.write(_serialized(root))
-    with suppress(OSError):  # not every disk has modes
-        os.chmod(sidecar, mode)

@@ -5,6 +5,7 @@ from collections.abc import Collection as Names
 from difflib import get_close_matches
 
 from eigenfaces.core.errors import OptionError
+from eigenfaces.core.names import typed_name
 from eigenfaces.reviewing.collection import Collection, State
 from eigenfaces.storage.index import Mark
 
@@ -13,11 +14,10 @@ _NO_NAMES = {"unknown", "notsure", "unsure", "dontknow", "nobody", "none", "no",
 _NO_NAMES |= {"skip", "ignore", "other", "someone", "na", ""}
 
 
-def tidy_name(text: object) -> str:
-    name = " ".join(unicodedata.normalize("NFC", text).split()) if isinstance(text, str) else ""
-    if not 0 < len(name) <= LONGEST_NAME or any(
-        unicodedata.category(c) in ("Cc", "Cs") for c in name
-    ):
+def entered_name(text: str) -> str:
+    """As `typed_name`, within the app's limits."""
+    name = typed_name(text)
+    if len(name) > LONGEST_NAME or any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
         raise OptionError(f"A name needs from 1 to {LONGEST_NAME} characters of plain text")
     return name
 

@@ -61,8 +61,8 @@ def make_app(work: Background, key: str, port: int, ticket: str) -> Flask:
 
     @app.errorhandler(EigenfacesError)
     def failed(error: EigenfacesError) -> Any:
-        mistake = isinstance(error, OptionError | PhotoError)
-        return jsonify(error=str(error).rstrip(".") + "."), 400 if mistake else 500
+        text, mistake = str(error).rstrip("."), isinstance(error, OptionError | PhotoError)
+        return jsonify(error=text[:1].upper() + text[1:] + "."), 400 if mistake else 500
 
     for routes in (_reading(work), _answering(work)):
         app.register_blueprint(routes, url_prefix=f"/{key}")
@@ -124,7 +124,7 @@ def _answering(work: Background) -> Blueprint:
 
     def new_name() -> tuple[str, dict[str, str] | None]:
         typed, people = _field("name", str), collection.people()
-        name = typed if typed in people else answers.tidy_name(typed)
+        name = typed if typed in people else answers.entered_name(typed)
         others = people.keys() - {str(_body().get("old"))}
         return name, None if _body().get("sure") is True else answers.question_about(name, others)
 

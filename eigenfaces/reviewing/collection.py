@@ -11,7 +11,7 @@ from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
-from eigenfaces.core.errors import ModelError, OptionError
+from eigenfaces.core.errors import ModelError, OptionError, PhotoError
 from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace
 from eigenfaces.core.geometry import SAME_PLACE, Box, overlap
 from eigenfaces.core.recipe import Recipe
@@ -143,13 +143,12 @@ class Collection:
                     self._seen = stamp
 
     def _read(self, stored: Index, named: list[LabeledFace]) -> None:
-        rows = stored.db.execute("SELECT id, digest, box FROM faces")
         spots = {
-            n: Spot(digest, index.box_of(box)) for n, digest, box in rows if digest in self.photo_of
+            n: Spot(digest, box) for n, digest, box in stored.places() if digest in self.photo_of
         }
         in_photo = defaultdict(list)
-        for number, spot in spots.items():
-            in_photo[spot.digest].append(number)
+        for n, spot in spots.items():
+            in_photo[spot.digest].append(n)
 
         def at(digest: str, box: Box) -> int | None:
             near = ((overlap(spots[n].box or box, box), n) for n in in_photo.get(digest, ()))
@@ -216,7 +215,7 @@ class Collection:
                 person, self.photos[self.photo_of[digest]][0], digest, True, face.box, face.pose
             )
             return LabeledFace(entry, face.pixels, face.vector)
-        raise OptionError("That face is no longer in the index. Reload the page")
+        raise PhotoError("That face is no longer in the index. Reload the page")
 
     def known(self, faces: Iterable[int]) -> list[int]:
         """These faces, if the collection has them all."""

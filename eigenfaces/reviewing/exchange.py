@@ -6,6 +6,7 @@ from eigenfaces.choosing import with_face_in
 from eigenfaces.core.errors import EigenfacesError, PhotoError, SourceError
 from eigenfaces.core.faces import Face
 from eigenfaces.core.geometry import Box, holds_face
+from eigenfaces.core.names import folded
 from eigenfaces.inputs.folders import sidecars_of
 from eigenfaces.inputs.tags import tags_of
 from eigenfaces.loader import Loaded
@@ -30,12 +31,15 @@ def take_tags(collection: Collection) -> tuple[str, ...]:
     for number, spot in collection.spots.items() if new else ():
         in_photo[spot.digest].append(number)
     states, notices = {}, []
+    people = collection.people()
+    spellings = {folded(person): person for person in people}  # a tag's case makes no new person
     for path, digest in map(collection.photos.__getitem__, new):
         try:
             for tag in (tag for tag in tags_of(path) if not tag.ours):
                 face = _face_in(collection, tag.box, Loaded(path, [], digest), in_photo[digest])
                 if face is not None and collection.state(face) == State():
-                    states[face] = State(tag.name)
+                    known = spellings.setdefault(folded(tag.name), tag.name)
+                    states[face] = State(tag.name if tag.name in people else known)
         except (SourceError, PhotoError) as error:
             notices.append(f"{error}, so its tags were not read.")
     collection.answer(states, f"Took {len(states)} names from the photos' tags")

@@ -11,7 +11,7 @@ from eigenfaces.core.geometry import Box, Size
 from eigenfaces.core.options import LEAST_MIN_FACE
 from eigenfaces.finding.finder import in_box
 from eigenfaces.inputs.photos import read, read_color
-from eigenfaces.loader import cut_faces, digest_of
+from eigenfaces.loader import cut_faces
 from eigenfaces.report.thumbnails import face_thumbnails
 from eigenfaces.reviewing.collection import Collection
 from eigenfaces.storage import index
@@ -58,7 +58,7 @@ def drawn_face(collection: Collection, number: int, shares: object) -> Face:
     ):
         raise OptionError("A box needs four numbers from 0 to 1")
     picture = read(path)
-    if digest_of(picture) != digest:
+    if picture.digest != digest:
         raise PhotoError("This photo has changed. Start the review again.")
     left, top, right, bottom = map(
         math.floor, (s * side for s, side in zip(shares, picture.full_size * 2, strict=True))

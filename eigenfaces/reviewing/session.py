@@ -14,7 +14,7 @@ from eigenfaces.core.options import is_within
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.finding.framing import choose_recipe
-from eigenfaces.inputs.folders import PathLike, expand, path_of
+from eigenfaces.inputs.folders import PathLike, listing
 from eigenfaces.opening import load, take_answers
 from eigenfaces.parallel.batches import Progress
 from eigenfaces.reviewing.background import Background
@@ -69,9 +69,10 @@ def open_collection(
     min_face: int | None = None,
     progress: Progress | None = None,
 ) -> tuple[Collection, Notes]:
-    paths = [path for photo in expand(photos) if (path := path_of(photo))]
-    if not paths:
-        raise SourceError("There are no photos to review. Give photos, or folders of them.")
+    listed = listing(photos)
+    if not (paths := listed.files):
+        remedy = " ".join(listed.notices) or "Give photos, or folders of them."
+        raise SourceError(f"There are no photos to review. {remedy}")
     store.check_is_model(model)
     take_answers(model)  # those of a review that was killed
     settings, recipe = _method(paths, model, embedding, min_face)
@@ -85,7 +86,7 @@ def open_collection(
             else "The photos changed while they were read. Try again."
         )
     collection = Collection(model, found, settings, recipe, describer)
-    return collection, Notes(tuple(skipped), take_tags(collection))
+    return collection, Notes(tuple(skipped), listed.notices + take_tags(collection))
 
 
 def _method(

@@ -146,13 +146,11 @@ class Adviser:
 
     def _load(self, faces: list[int]) -> None:
         collection, new = self._collection, [face for face in faces if face not in self._rows]
+        length = collection.describer.row_length(collection.recipe.size)
         for start in range(0, len(new), 500):  # short reads, as an answer has to wait for them
             some = new[start : start + 500]
             with index.opened(collection.index) as stored:
-                slots = ", ".join("?" * len(some))
-                query = f"SELECT face, row, vagueness FROM cuts WHERE face IN ({slots})"
-                for face, row, vagueness in stored.db.execute(query, some):
-                    self._rows[face] = np.frombuffer(row, np.int8), vagueness
+                self._rows |= stored.rows(some, length)
             if held := {
                 face: one for face in some if face < 0 and (one := collection.held.get(face))
             }:

@@ -10,7 +10,8 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
-from eigenfaces.inputs.delimited import MAX_CELLS, Row, canonical, read_with_delimiter
+from eigenfaces.core.names import as_name, folded
+from eigenfaces.inputs.delimited import MAX_CELLS, Row, read_with_delimiter
 from eigenfaces.inputs.numbers import Decimal, is_missing, is_number, parse
 
 MAX_COLUMNS = 500
@@ -94,7 +95,7 @@ def _nominal_column(name: str, cells: Sequence[str], exact: bool) -> Column:
     """Red, red and "red." are one level, and NA is missing, unless the cells are `exact` names."""
 
     def key(cell: str) -> str:
-        return canonical(cell) if exact else canonical(cell).casefold().rstrip(".")
+        return as_name(cell) if exact else folded(cell).rstrip(".")
 
     given = [
         cell for cell, _ in Counter(cells).most_common() if cell and (exact or not is_missing(cell))

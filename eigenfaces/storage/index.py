@@ -75,9 +75,10 @@ def opened(path: Path) -> Iterator["Index"]:
                 yield Index(db)
     except sqlite3.OperationalError as error:
         raise ModelError(f"Cannot use the index {path}: {error}.") from error
-    except sqlite3.Error as error:
+    except (sqlite3.Error, *schema.MISFITS) as error:
+        cause = error if isinstance(error, sqlite3.Error) else "it is damaged"
         raise ModelError(
-            f"Cannot use the index {path}: {error}. Move it away; the model keeps every name."
+            f"Cannot use the index {path}: {cause}. Move it away; the model keeps every name."
         ) from error
 
 
@@ -113,20 +114,38 @@ class Index:
             "SELECT box, pose, pixels, vector FROM faces JOIN cuts ON face = id "
             f"WHERE {where} ORDER BY id",
             (value,),
-        )
+        ).fetchall()
         return [
             Face(
                 _pixels(pixels, recipe),
                 box_of(box),
                 schema.pose_of(json.loads(pose)),
-                _vector(vector),
+                _vector(vector, recipe.measurer is not None),
             )
             for box, pose, pixels, vector in rows
         ]
 
+    def rows(self, faces: Sequence[int], length: int) -> dict[int, tuple[Array, float]]:
+        """The 8-bit row of this length and the vagueness, for each of these faces that it has."""
+        slots = ", ".join("?" * len(faces))
+        query = f"SELECT face, row, vagueness FROM cuts WHERE face IN ({slots}) AND vagueness > 0"
+        return {
+            face: (np.frombuffer(row, np.int8).reshape(length), float(vagueness))
+            for face, row, vagueness in self.db.execute(query, faces).fetchall()
+        }
+
+    def places(self) -> list[tuple[int, str, Box]]:
+        """Each face's number, digest and box."""
+        rows = self.db.execute("SELECT id, digest, box FROM faces").fetchall()
+        return [(number, digest, box_of(box)) for number, digest, box in rows]
+
     def marks(self) -> Iterator[tuple[str, Box, Mark]]:
         for digest, box, ignored, rejected in self.db.execute("SELECT * FROM marks").fetchall():
-            yield digest, box_of(box), Mark(bool(ignored), frozenset(json.loads(rejected)))
+            yield (
+                digest,
+                box_of(box),
+                Mark(bool(ignored), frozenset(map(str, json.loads(rejected)))),
+            )
 
     def set_mark(self, digest: str, box: Box, mark: Mark) -> None:
         values = digest, json.dumps(box), mark.ignored, json.dumps(sorted(mark.rejected))
@@ -147,16 +166,15 @@ class Index:
     def waiting(self) -> list[Waiting]:
         """In the order in which they were given."""
         found, sources = [], {}
-        for number, entry, source, pixels, vector in self.db.execute(
-            "SELECT * FROM waiting ORDER BY id"
-        ):
+        rows = self.db.execute("SELECT * FROM waiting ORDER BY id").fetchall()
+        for number, entry, source, pixels, vector in rows:
             if source not in sources:
                 settings, recipe = json.loads(source)
                 sources[source] = schema.settings_of(settings), schema.recipe_of(recipe)
             face = LabeledFace(
                 schema.entry_of(json.loads(entry)),
                 _pixels(pixels, sources[source][1]),
-                _vector(vector),
+                _vector(vector, sources[source][0].embedding is not None),
             )
             found.append(Waiting(number, face, *sources[source]))
         return found
@@ -191,8 +209,7 @@ class Index:
 
 
 def box_of(text: str) -> Box:
-    x, y, width, height = json.loads(text)
-    return x, y, width, height
+    return schema.box_of(json.loads(text))
 
 
 def _identity(db: sqlite3.Connection) -> tuple[Any, ...]:
@@ -209,8 +226,8 @@ def _bytes(vector: Array | None) -> bytes | None:
     return None if vector is None else vector.astype("<f4").tobytes()
 
 
-def _vector(blob: bytes | None) -> Array | None:
-    return None if blob is None else np.frombuffer(blob, "<f4")
+def _vector(blob: bytes | None, expected: bool) -> Array | None:
+    return np.frombuffer(blob, "<f4") if expected and blob is not None else None
 
 
 def _pixels(blob: bytes, recipe: Recipe) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.core.faces import Entry, FaceSet
-from eigenfaces.core.geometry import FRAME_VERSION, Frame, Pose
+from eigenfaces.core.geometry import FRAME_VERSION, Box, Frame, Pose
 from eigenfaces.core.options import FACE_SIDES, check_choice
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Estimate
@@ -25,6 +25,8 @@ from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.matcher import Matcher
 from eigenfaces.settings import Settings
 
+# What decoding raises for parts that do not fit together.
+MISFITS = (ValueError, TypeError, LookupError, AttributeError, OverflowError)
 _SPACE_ARRAYS = ("mean", "scale", "components", "eigenvalues")
 
 
@@ -143,10 +145,14 @@ def pose_of(numbers: list[float] | None) -> Pose | None:
 def entry_of(values: list[Any]) -> Entry:
     person, photo, digest, added_later, box, pose = values
     _require(type(person) is type(photo) is type(digest) is str and type(added_later) is bool)
-    if box is not None:
-        x, y, width, height = box = tuple(box)
-        _require(type(x) is type(y) is type(width) is type(height) is int)
-    return Entry(person, photo, digest, added_later, box, pose_of(pose))
+    place = None if box is None else box_of(box)
+    return Entry(person, photo, digest, added_later, place, pose_of(pose))
+
+
+def box_of(numbers: list[int]) -> Box:
+    x, y, width, height = numbers
+    _require(type(x) is type(y) is type(width) is type(height) is int)
+    return x, y, width, height
 
 
 def settings_of(fields: dict[str, Any]) -> Settings:

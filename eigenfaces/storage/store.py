@@ -8,7 +8,7 @@ from pathlib import Path
 from eigenfaces.core.errors import ModelError
 from eigenfaces.core.faces import Entry, FaceSet
 from eigenfaces.core.results import Notes
-from eigenfaces.disk import atomic, container
+from eigenfaces.disk import atomic, container, locks
 from eigenfaces.storage import migration, schema
 
 
@@ -25,7 +25,7 @@ def reading(path: Path) -> Iterator[container.Contents]:
         raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
     try:
         yield migration.upgraded(contents)
-    except (ValueError, TypeError, LookupError, AttributeError, OverflowError) as error:
+    except schema.MISFITS as error:
         raise container.damaged(path, "its parts do not fit together") from error
 
 
@@ -54,7 +54,7 @@ def turn_to_write(path: str | os.PathLike[str]) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise ModelError(f"{path} is not a file. Give --model a file name.")
     try:
-        with atomic.locked(target):
+        with locks.locked(target):
             yield target
     except OSError as error:
         raise ModelError(
@@ -75,7 +75,7 @@ def write(model: schema.Parts, target: Path, from_index: bool = False) -> None:
     """Call it within `turn_to_write`. The index follows the change, unless it came from there."""
     if not from_index and has_index(target):
         _update_index(target, model.faces)  # first, so that a kill leaves no forgotten face in it
-    with atomic.replacing(target) as file:
+    with atomic.writing(target) as file:
         container.write(file, *schema.encode(model))
 
 
