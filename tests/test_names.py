@@ -136,7 +136,7 @@ def in_a_terminal(shell, start, typed):
         stdin=theirs,
         stdout=theirs,
         stderr=theirs,
-        env={"PATH": path, "HOME": os.getcwd(), "TERM": "xterm", "LANG": "C.UTF-8"},
+        env={"PATH": path, "HOME": os.getcwd(), "TERM": "xterm", "PYTHONPATH": str(ROOT)},
         start_new_session=True,
     )
     os.set_blocking(ours, False)
