@@ -11,6 +11,8 @@ from eigenfaces.core.errors import OptionError
 from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.options import check_count
+from eigenfaces.exporter import Tile, as_picture
+from eigenfaces.features.shape import shipped_shapes
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.loader import BATCH, load_batch
@@ -32,16 +34,16 @@ class Signature(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A face rebuilt from its first `components` coordinates, which are all that it stores."""
+    """A face rebuilt from its first `components` coordinates."""
 
     components: int
     rebuilt: Array
     residual: Array
     error: float  # root mean square, in gray levels
     psnr: float  # the peak signal-to-noise ratio, in decibels
-    ssim: (
-        float  # the structural similarity of Wang, Bovik, Sheikh and Simoncelli (2004); 1 is whole
-    )
+    ssim: float  # the structural similarity of Wang and others (2004); 1 is whole
+    numbers_stored: int  # the coordinates and, for per-image scaling, brightness and contrast
+    compression_ratio: float  # pixels for each number stored. The model itself is not counted
 
 
 def signatures(
@@ -88,6 +90,16 @@ def gallery_signatures(model: Model, space: str) -> Array:
     return np.concatenate([model.project(block, space).coordinates for block in blocks])
 
 
+def shape_tiles(model: Model, count: int) -> list[Tile]:
+    """The gallery's mean face, moved two deviations each way along the first shape modes."""
+    shapes, mean = shipped_shapes(), np.asarray(as_picture(model.faces.pixels.mean(axis=0)))
+    tiles = []
+    for mode, share in enumerate(shapes.eigenvalues[:count] / shapes.total_variance):
+        ends = np.hstack([shapes.drawn_on(mean, model.recipe.frame, mode, way) for way in (-2, 2)])
+        tiles.append(Tile(f"shape-{mode + 1:02}", f"{mode + 1}: {share:.1%}", as_picture(ends)))
+    return tiles
+
+
 def reconstruct(
     model: Model, photo: Photo, steps: Sequence[int] | None = None, *, min_face: int | None = None
 ) -> list[Step]:
@@ -116,5 +128,7 @@ def reconstruct(
         error = math.sqrt(np.mean(np.subtract(*pair) ** 2))
         psnr = 20 * math.log10(255 / error) if error else math.inf
         ssim = float(structural_similarity(*pair, data_range=255))
-        found.append(Step(count, rebuilt, face - rebuilt, error, psnr, ssim))
+        stored = count + 2 * space.scaler.per_image
+        ratio = face.size / stored if stored else math.inf
+        found.append(Step(count, rebuilt, face - rebuilt, error, psnr, ssim, stored, ratio))
     return found

@@ -4,6 +4,7 @@ import sys
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from PIL import Image
 from sklearn.decomposition import PCA
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import NearestCentroid
@@ -11,7 +12,11 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_get_feature_names_out_error,
+    check_transformer_get_feature_names_out,
+    parametrize_with_checks,
+)
 from support import PEOPLE, STRANGERS, face, gallery, photo
 
 import eigenfaces
@@ -96,3 +101,54 @@ def test_pipeline_search_and_cross_validation():
 def test_unknown_label():
     fitted = EigenfacesClassifier(unknown_label="nobody").fit(FACES[:30], NAMES[:30])
     assert fitted.predict(FACES[[0, 59]]).tolist() == [PEOPLE[0], "nobody"]
+
+
+@pytest.mark.parametrize(("labels", "unknown"), [(np.arange(30) // 6, "?"), (NAMES[:30], -1)])
+def test_labels_keep_their_type_beside_an_unknown_label(labels, unknown):
+    fitted = EigenfacesClassifier(unknown_label=unknown).fit(FACES[:30], labels)
+    assert fitted.predict(FACES[[0, 59]]).tolist() == [labels[0], unknown]
+    assert fitted.score(FACES[[0, 6, 59]], labels[[0, 6, 12]]) == pytest.approx(2 / 3)
+    assert fitted.score(FACES[[0, 59]], [labels[0], unknown]) == 1
+
+
+@pytest.mark.parametrize("method", ["classic", "robust"])
+def test_a_stack_of_the_wrong_shape_is_refused(method):
+    fitted = EigenfacesClassifier(method=method).fit(FACES[:12], NAMES[:12])
+    for wrong in (FACES.transpose(0, 2, 1), np.stack([FACES] * 3, axis=1)):
+        with pytest.raises(ValueError, match=r"\(n, 112, 92"):
+            fitted.predict(wrong)
+    with pytest.raises(ValueError, match=r"\(n, 92, 112"):
+        EigenfacesTransformer(method=method, image_shape=(92, 112)).fit(FACES)
+
+
+@pytest.mark.parametrize("method", ["classic", "robust"])
+def test_color_faces(method):
+    tinted = (FACES[..., None] * [1, 0.8, 0.6]).astype(np.uint8)
+    gray = np.array([Image.fromarray(one).convert("L") for one in tinted])
+    expected = EigenfacesTransformer(5, method=method).fit(gray).explained_variance_
+    for X, shape in ((tinted, None), (tinted.reshape(60, -1), (112, 92, 3))):
+        fitted = EigenfacesTransformer(5, method=method, image_shape=shape).fit(X)
+        assert_allclose(fitted.explained_variance_, expected, rtol=0.02)
+        assert fitted.transform(X).shape == (60, 5)
+
+
+def test_the_attributes_and_the_way_back_equal_scikit_learn():
+    rows = FACES.reshape(60, -1)
+    ours, theirs = EigenfacesTransformer(10, scaling="center"), PCA(10, svd_solver="full")
+    back = [each.fit(rows).inverse_transform(each.transform(rows[:3])) for each in (ours, theirs)]
+    assert_allclose(*back, atol=0.01)
+    for name in ("components_", "mean_", "explained_variance_", "explained_variance_ratio_"):
+        assert_allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "classic", "scaling": "per-image"}])
+def test_training_faces_come_back_from_any_space(options):
+    fitted = EigenfacesTransformer(**options).fit(FACES[::4])
+    assert_allclose(fitted.inverse_transform(fitted.transform(FACES[::4])), FACES[::4], atol=0.5)
+
+
+def test_feature_names_pass_scikit_learns_checks():
+    for check in (check_transformer_get_feature_names_out, check_get_feature_names_out_error):
+        check("EigenfacesTransformer", EigenfacesTransformer())
+    names = EigenfacesTransformer(2).fit(FACES[:6]).get_feature_names_out()
+    assert names.tolist() == ["component1", "component2"]

@@ -1,5 +1,8 @@
 import csv
+import html
 import json
+import shlex
+import shutil
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
@@ -12,7 +15,7 @@ from numpy.testing import assert_allclose
 from PIL import Image, ImageOps
 from scipy.optimize import brentq
 from sklearn import metrics
-from support import PEOPLE, SAMPLES, face, folders, gallery, photo, put
+from support import PEOPLE, SAMPLES, face, folders, gallery, photo, put, scene
 
 import eigenfaces
 from eigenfaces import Plan
@@ -20,6 +23,7 @@ from eigenfaces.evaluation import rates
 from eigenfaces.evaluation.splits import draw
 from eigenfaces.inputs import photos as reading
 from eigenfaces.inputs.sources import Labeled
+from eigenfaces.report import evaluation_charts
 
 WEAK = ["--method", "classic", "--components", 3]  # makes enough mistakes to compare
 
@@ -209,3 +213,93 @@ def test_report_page_keeps_names_as_text(page, run):
     assert "<b>x" in page.text_content("main")
     assert page.locator("b").count() == 0
     assert page.evaluate("[...document.images].filter(i => i.naturalWidth).length") >= 4
+
+
+def test_the_best_row_names_most_in_any_order(run, run_json):
+    stars = []
+    for methods, counts in (("classic,robust", "5,10,20,40"), ("robust,classic", "40,20,10,5")):
+        sweep = ["--sweep", f"method={methods}", "--sweep", f"components={counts}"]
+        rows = run_json("evaluate", SAMPLES, "--folds", 4, *sweep)["sweep"]
+        (best,) = (row for row in rows if row["best_on_test_data"])
+        assert best["matched"] == max(row["matched"] for row in rows)
+        stars.append(best)
+    assert stars[0] == stars[1]
+
+
+def test_a_fixed_camera_makes_no_duplicates():
+    source = {p: [scene((face(p, n), 300, 300), zoom=0.8) for n in range(1, 5)] for p in PEOPLE[:3]}
+    result = eigenfaces.evaluate(source, Plan(folds=2))
+    assert (result.summary["probes"], result.notes.notices) == (12, ())
+
+
+def test_people_and_photos_count_once():
+    source = gallery(PEOPLE[:5], range(1, 7))
+    once, often = (
+        eigenfaces.evaluate(source, plan).summary
+        for plan in (Plan(folds=3, strangers=0.2), Plan(folds=3, repeats=4))
+    )
+    assert (once["people"], once["probes"], once["strangers"]) == (5, 24, 6)
+    assert (often["probes"], often["trials"]) == (30, 120)
+    assert [row["probes"] for row in often["per_person"]] == [6] * 5
+    single = eigenfaces.evaluate(source, Plan(folds=3)).summary
+    assert often["rank5_interval"] == single["rank5_interval"]  # repeats are no new evidence
+
+
+def test_each_kind_of_mistake_is_counted_and_shown(run, run_json):
+    options = ["--strangers", 0.3, "--components", 2, "--false-match-rate", 0.5]
+    summary = run_json("evaluate", SAMPLES, *options, "--output", "out")
+    rows = [(r["role"], r["named"], r["person"] == r["candidate"]) for r in table("out/probes.csv")]
+    expected = {
+        "stranger_named": rows.count(("stranger", "True", False)),
+        "misnamed": rows.count(("probe", "True", False)),
+        "left_unknown": sum(row[:2] == ("probe", "False") for row in rows),
+    }
+    assert min(expected.values()) > 0
+    assert summary["mistakes"] == expected | {"no_face": 0}
+    page = Path("out/report.html").read_text("utf-8")
+    for words in ("A stranger (", "was misnamed", "was left unknown", "<small>probe</small>"):
+        assert words in page
+
+
+def test_no_mistakes_is_said_only_when_every_face_was_named(run, run_json):
+    summary = run_json("evaluate", SAMPLES, "--false-match-rate", 1e-6, "--output", "out")
+    assert summary["rank1"] == 1 > summary["matched"]
+    assert "There were none" not in Path("out/report.html").read_text("utf-8")
+
+
+def test_the_set_rate_is_drawn_where_it_was_set(monkeypatch):
+    summary = eigenfaces.evaluate(SAMPLES, Plan(strangers=0.3), false_match_rate=0.05).summary
+    monkeypatch.setattr(evaluation_charts, "finished", lambda axes, *_: axes)
+    lines = evaluation_charts.charts_of(summary)["open-set"].lines
+    places = {line.get_label().split(":")[0]: line.get_xdata()[0] for line in lines}
+    assert (places["set"], places["measured"]) == (0.05, summary["strangers_named"])
+
+
+def test_the_saved_command_repeats_the_run(run):
+    folders("my faces", dict(zip(PEOPLE, PEOPLE, strict=True)), range(1, 5))
+    run(
+        "evaluate", "my faces", "--seed", 3, "--sweep", "size=20x24,40x48", *WEAK, "--output", "out"
+    )
+    first = json.loads(Path("out/summary.json").read_text())
+    assert first["command"] in html.unescape(Path("out/report.html").read_text("utf-8"))
+    shutil.rmtree("out")
+    run(*shlex.split(first["command"])[1:])
+    assert json.loads(Path("out/summary.json").read_text()) == first
+
+
+def test_the_learning_curve_as_csv(run, run_json):
+    sweep = ["--sweep", "train-per-person=1,4", "--output", "out", "--format", "csv"]
+    rows = list(csv.DictReader(run("evaluate", SAMPLES, *WEAK, *sweep).stdout.splitlines()))
+    assert rows == table("out/sweep.csv")
+    assert Path("out/learning-curve.png").is_file()
+    for row, count in zip(rows, (1, 4), strict=True):
+        alone = run_json("evaluate", SAMPLES, *WEAK, "--train-per-person", count)
+        shown = [float(row[name]) for name in ("train_per_person", "rank1", "rank1_low", "probes")]
+        assert shown == [count, alone["rank1"], alone["rank1_interval"][0], alone["probes"]]
+    assert len(run("evaluate", SAMPLES, *WEAK, "--format", "csv").stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize("name", ["folds", "nothing"])
+def test_what_cannot_be_swept_gets_the_list(name, run):
+    message = run("evaluate", SAMPLES, "--sweep", f"{name}=2,3", code=2).stderr
+    assert all(option in message for option in ("components", "train-per-person", "drop-first"))

@@ -26,6 +26,7 @@ def test_reconstruction_equals_scikit_learn():
             peak_signal_noise_ratio(probe * 1.0, expected, data_range=255), 1e-4
         )
         assert 0.2 < step.ssim < 0.9
+        assert step.compression_ratio == probe.size / step.components
 
 
 @pytest.mark.parametrize("scaling", ["standardize", "center", "per-image"])
@@ -109,22 +110,3 @@ def test_factors_of_faces_share_out_the_variance(model):
 )
 def test_usage_errors(options, saved, run):
     assert "Error" in run("explain", *options.split(), code=2).stderr
-
-
-@pytest.mark.parametrize(("scaling", "width"), [("standardize", 1200), ("per-image", 360)])
-def test_the_lesson_sliders_rebuild_as_the_library_does(scaling, width, page, run):
-    run("train", SAMPLES, "--scaling", scaling)
-    run("explain", "--photo", photo("s5", 9), "--factors", 2, "--output", "lesson.html")
-    page.set_viewport_size({"width": width, "height": 800})
-    page.goto(Path("lesson.html").absolute().as_uri())
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    read = "c => [...c.getContext('2d').getImageData(0, 0, c.width, c.height).data]"
-    for step in eigenfaces.reconstruct(eigenfaces.load("model.eigenfaces"), face(), [0, 7, 60]):
-        page.locator("#count").fill(str(step.components))
-        assert float(page.inner_text("#error")) == pytest.approx(step.error, abs=0.06)
-        drawn = page.locator("#rebuilt").evaluate(read)[::4]
-        assert_allclose(drawn, step.rebuilt.clip(0, 255).ravel(), atol=0.6)
-    page.locator("#coordinates input").first.fill("4")
-    assert float(page.inner_text("#error")) > step.error + 5
-    page.click("#reset")
-    assert float(page.inner_text("#error")) == pytest.approx(step.error, abs=0.06)

@@ -135,3 +135,34 @@ def test_one_factor_of_three_variables_has_a_closed_form():
     assert found["communalities"][0] == pytest.approx(c[0, 1] * c[0, 2] / c[1, 2], rel=5e-3)
     rebuilt = found["loadings"] @ found["loadings"].T + np.diag(found["specific_variances"])
     assert_allclose(rebuilt, c, rtol=5e-3)
+
+
+def kruskal_by_scipy(*samples):
+    def h(*samples, axis):
+        return stats.kruskal(*samples, axis=axis).statistic
+
+    return stats.permutation_test(samples, h, alternative="greater", n_resamples=np.inf).pvalue
+
+
+@pytest.mark.parametrize(
+    "values", [[3, 1, 4, 1.5, 5, 9, 2], [0, 0, 0, 0, 0, 1, 1], [1, 1, 2, 2, 3, 3, 3]]
+)
+def test_exact_kruskal_wallis_equals_scipys_enumeration(values):
+    values, groups = np.array(values), np.array([0, 0, 1, 1, 1, 2, 2])
+    expected = kruskal_by_scipy(*(values[groups == group] for group in range(3)))
+    assert association.between_groups(values, groups)["p"] == pytest.approx(expected)
+
+
+def test_sampled_permutations_come_near_the_exact_answer():
+    x, y = np.arange(12), np.array([2, 0, 5, 1, 9, 3, 11, 4, 6, 10, 7, 8])
+    found = association.rank_correlations(x, y)
+    assert found["spearman"]["method"] == "permutation"
+    exact = stats.kendalltau(x, y, method="exact").pvalue
+    assert found["kendall"]["p"] == pytest.approx(exact, abs=0.006)
+
+
+def test_rare_events_in_a_large_sample():
+    x, y = np.zeros((2, 3000))
+    x[:15] = y[14:29] = 1
+    expected = stats.hypergeom.sf(0, 3000, 15, 15)  # the usual formula gives 0.0007
+    assert association.rank_correlations(x, y)["spearman"]["p"] == pytest.approx(expected, abs=0.02)

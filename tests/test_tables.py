@@ -1,3 +1,4 @@
+import calendar
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,7 @@ def test_mixed_columns_and_missing_values(run, run_json):
     assert (found["summary"]["height"]["n"], found["labels"][2]) == (7, "Di")
     assert found["nominal"]["team"] == {"mode": "red", "counts": {"blue": 3, "red": 4}}
     tests = {(test["x"], test["y"]): test for test in found["associations"]}
-    groups = stats.kruskal([1.85, 1.9, 1.77], [1.62, 1.71, 1.58, 1.69])
+    groups = stats.mannwhitneyu([1.85, 1.9, 1.77], [1.62, 1.71, 1.58, 1.69], method="exact")
     assert tests["team", "height"]["p"] == pytest.approx(groups.pvalue)
     assert tests["team", "hand"]["table"] == [[1, 2], [2, 2]]
     text = run("explain", "t.csv", "--control", "age").stdout
@@ -119,3 +120,80 @@ def test_table_page(page, run):
     page.goto(Path("t.html").absolute().as_uri())
     assert "<b>$h^$" in page.inner_text("main")
     assert page.locator("img[alt*=biplot]").count() == 1
+
+
+def test_a_label_that_repeats_is_no_total(run_json):
+    rows = [f"{grade},{n}" for n, grade in enumerate(["Good", "Poor"] * 5 + ["Average"] * 10)]
+    found = run_json("explain", table("\n".join(["grade,score", *rows, "Total,190"])))
+    assert found["nominal"]["grade"]["counts"] == {"Average": 10, "Good": 5, "Poor": 5}
+
+
+@pytest.mark.parametrize("scale", [1, 700])
+def test_years_are_a_header(scale, run_json):
+    values = scale * np.array([[1, 5, 2], [2, 3, 4], [4, 4, 1], [3, 1, 6]])
+    rows = [",".join([name, *map(str, row)]) for name, row in zip("abcd", values, strict=True)]
+    found = run_json("explain", table("\n".join(["country,2019,2020,2021", *rows])))
+    assert found["variables"] == ["2019", "2020", "2021"]
+    assert_allclose(found["correlation"], np.corrcoef(values.T))
+
+
+def test_an_unclear_first_row_takes_an_option(run, run_json):
+    table("10,20,30\n12,19,41\n9,25,33\n14,22,28\n")
+    assert "--no-header" in run("explain", "t.csv", code=1).stderr
+    assert run_json("explain", "t.csv", "--header")["variables"] == ["10", "20", "30"]
+    assert run_json("explain", "t.csv", "--no-header")["rows"] == 4
+    assert run_json("explain", table("5.1,3.5\n4.9,3.0\n4.7,3.2\n6.4,3.1\n"))["rows"] == 4
+
+
+def test_every_month_and_every_pair_of_categories_is_shown(run):
+    months, rng = list(calendar.month_name)[1:], np.random.default_rng(0)
+    rows = [[*rng.choice(["x", "y", "z"], 5), months[n % 12]] for n in range(120)]
+    table("\n".join(map(",".join, [[*"abcde", "month"], *rows])))
+    text = run("explain", "t.csv", "--output", "t.html").stdout
+    for shown in (text, Path("t.html").read_text("utf-8")):
+        assert shown.count("Chi-square") == 15
+        assert [shown.count(month) for month in months] == [6] * 12
+
+
+def test_what_is_too_large_to_show_is_told_of(run):
+    values = np.random.default_rng(0).integers(0, 99, (70, 62)).astype(str)
+    table("\n".join(map(",".join, [[f"v{n}" for n in range(62)], *values])))
+    result = run("explain", "t.csv")
+    assert "The last 2 of the 62 columns are left out, from v60 on" in result.stdout
+    assert "first 300 of 1891 pairs" in result.stderr
+
+
+def test_a_plot_of_many_rows_is_a_named_sample_with_both_groups(run, run_json):
+    table("x,y\n" + "".join(f"{n % 2 * 100 + n % 7},{n % 11}\n" for n in range(2400)))
+    (test,) = run_json("explain", "t.csv", "--output", "t.html")["associations"]
+    assert np.mean(np.array(test["points"])[:, 0] >= 100) == pytest.approx(0.5, abs=0.05)
+    page = Path("t.html").read_text("utf-8")
+    assert "random sample of 1,000 of the 2,400 rows" in page
+    assert "random sample of 2,000 of the 2,400 rows" in page
+
+
+def test_small_and_tied_samples_get_exact_p_values(run_json):
+    (test,) = run_json("explain", table("g,y\na,1\na,2\na,3\nb,4\nb,5\nb,6\n"))["associations"]
+    assert (test["p"], test["method"]) == (pytest.approx(0.1), "exact")
+    (test,) = run_json("explain", table("x,y\n" + "0,0\n" * 8 + "1,1\n"))["associations"]
+    fisher = stats.fisher_exact([[8, 0], [0, 1]]).pvalue
+    assert [test["spearman"]["p"], test["kendall"]["p"]] == pytest.approx([fisher] * 2)
+
+
+def test_equal_columns_no_mode_and_a_region_named_na(run):
+    table("a,b,region\n0.1,0.1,NA\n0.7,0.7,EU\n0.3,0.3,NA\n1.9,1.9,AS\n")
+    found = eigenfaces.explain_table("t.csv")
+    assert found["associations"][0]["pearson"]["t"] == np.inf
+    assert found["summary"]["a"]["mode"] is None
+    assert (found["nominal"]["region"]["counts"]["NA"], found["missing"]) == (2, {})
+    assert "infinite" in run("explain", "t.csv").stdout
+    as_r_writes = table("mass,sex\n1,male\nNA,NA\n3,female\n4,male\n")
+    assert eigenfaces.explain_table(as_r_writes)["missing"] == {"mass": [3], "sex": [3]}
+
+
+def test_headings_say_what_was_held_fixed(run):
+    text = run("explain", table(MIXED), "--control", "team").stdout
+    assert "Rank correlations, with team held fixed" in text
+    assert "(Kruskal-Wallis), with team held fixed" in text
+    assert "least-squares line, with nothing held fixed" in text
+    assert "held fixed" not in run("explain", "t.csv").stdout

@@ -1,3 +1,5 @@
+import shlex
+import textwrap
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ from eigenfaces.evaluation.pairs import evaluate_pairs
 from eigenfaces.evaluation.protocols import evaluate
 from eigenfaces.evaluation.rates import FALSE_ACCEPT_RATES
 from eigenfaces.evaluation.splits import Plan
+from eigenfaces.evaluation.sweeps import check_sweepable
 from eigenfaces.report import evaluation_text as text
 
 
@@ -19,17 +22,25 @@ def _sweep(
     sweep: dict[str, list[Any]] = {}
     for item in given:
         name, _equals, values = item.partition("=")
-        option = next(
-            (p for p in context.command.params if f"--{name.replace('_', '-')}" in p.opts), None
-        )
-        if option is None or not values:
+        check_sweepable(name := name.strip().replace("-", "_"))
+        option = next(param for param in context.command.params if param.name == name)
+        if not values:
             raise click.BadParameter(f"{item!r} is not like components=10,20,50.")
         read = [option.process_value(context, value.strip()) for value in values.split(",")]
-        sweep.setdefault(str(option.name), []).extend(read)
+        sweep.setdefault(name, []).extend(read)
     return sweep
 
 
-@click.command("evaluate")
+class _Remembering(click.Command):
+    """Keeps the line that it was called with, for the report."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        kept = [argument for argument in args if argument != "--force"]
+        ctx.meta[__name__] = shlex.join(["eigenfaces", "evaluate", *kept])
+        return super().parse_args(ctx, args)
+
+
+@click.command("evaluate", cls=_Remembering)
 @click.argument("source", required=False, type=options.PATH)
 @click.option("--train-per-person", type=int, metavar="K", help="Train on K photos of each person.")
 @click.option("--folds", type=int, metavar="K", help="K-fold cross-validation.")
@@ -63,7 +74,7 @@ def _sweep(
 )
 @options.force
 @options.training
-@options.output_format()
+@options.output_format("csv")
 def command(
     source: str | None,
     pairs: Path | None,
@@ -82,6 +93,7 @@ def command(
       eigenfaces evaluate ./faces
       eigenfaces evaluate ./faces --folds 5 --strangers 0.25 --output results
       eigenfaces evaluate ./faces --sweep method=classic,robust --sweep components=20,50
+      eigenfaces evaluate ./faces --sweep train-per-person=1,2,5 --format csv
     """
     chosen: dict[str, Any] = options.given(others) | {
         "false_accept_rates": false_accept_rate or FALSE_ACCEPT_RATES
@@ -109,15 +121,18 @@ def command(
     output.notes(result.notes)
     summary = result.summary
     if folder:
-        write_evaluation(folder, result, force)
+        write_evaluation(folder, result, click.get_current_context().meta[__name__], force)
         output.notice(f"Saved {folder / 'report.html'}, with its tables and figures")
     if form == "json":
         output.document(summary | output.notes_fields(result.notes))
+    elif form == "csv":
+        output.csv_rows(*text.csv_table(summary))
     else:
         output.line(f"Protocol: {summary['protocol']}")
         output.line(text.extent(summary))
         if summary.get("sweep"):
             output.table(*text.sweep_table(summary["sweep"]))
-            output.line(f"{text.BEST_MARK}:")
+            for line in textwrap.wrap(f"{text.BEST_MARK} They are:", 100):
+                output.line(line)
         output.table(["", "result", "95% interval"], text.headline(summary))
     output.exit_if_unreadable(result.notes)

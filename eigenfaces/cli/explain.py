@@ -6,15 +6,21 @@ import click
 from eigenfaces.cli import options, output, summary
 from eigenfaces.core.options import Scaling
 from eigenfaces.inputs.numbers import Decimal
-from eigenfaces.report import pages
+from eigenfaces.report.sections import blocks
+from eigenfaces.report.slides import Destination
 
-_TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attributes", "min_face"}
+_TABLE_ONLY = {"weights", "scaling", "header"}
+_MODEL_ONLY = {"photo", "between", "attributes", "min_face"}
 
 
 @click.command("explain")
 @click.argument("table", metavar="[TABLE.csv]", required=False, type=options.FILE)
 @click.option(
-    "--output", "page", type=options.FILE, metavar="FILE.html", help="Write an offline page."
+    "--output",
+    "page",
+    type=click.Path(path_type=Path),
+    metavar="FILE.html|FOLDER",
+    help="Write an offline page. A folder also gets each figure as a file.",
 )
 @click.option("--photo", type=options.PATH, help="Follow this photo to its answer.")
 @click.option(
@@ -38,6 +44,9 @@ _TABLE_ONLY, _MODEL_ONLY = {"weights", "scaling"}, {"photo", "between", "attribu
 @click.option("--nominal", multiple=True, metavar="COLUMN", help="Its numbers are categories.")
 @click.option(
     "--decimal", type=options.choice(Decimal), help="The decimal mark, if it is ambiguous."
+)
+@click.option(
+    "--header/--no-header", default=None, help="Whether a table's first row names its columns."
 )
 @options.force
 @options.min_face
@@ -63,16 +72,17 @@ def command(
         raise click.UsageError(
             f"--{min(wrong)} does not apply to a {'table' if table else 'model'}."
         )
-    saved = pages.page_output(page, force) if page else None
+    saved = page and Destination(page, "table.html" if table else "lesson.html", force)
     model = None if table else summary.open_model(model_path)
     found = explain(model, **chosen) if model else explain_table(table or "", **chosen)
     for notice in found["notices"] + (found.get("attributes") or {}).get("notices", []):
         output.notice(notice)
     if saved:
-        from eigenfaces.report import lesson
+        from eigenfaces.report.lesson import lesson
+        from eigenfaces.report.table_page import table_page
 
-        lesson.write_lesson(saved, model, found) if model else lesson.write_table_page(saved, found)
-        output.notice(f"Saved {page}")
+        saved.write(lesson(model, found) if model else table_page(found))
+        output.notice(f"Saved {saved.page.path}")
     if form == "json":
         output.document(found)
         return
@@ -82,7 +92,7 @@ def command(
         if number:
             output.line()
         output.line(section.title)
-        if section.header:
-            output.table(section.header, section.rows)
-        if section.note:
-            output.line(section.note)
+        for block in blocks(section.header, section.rows) if section.header else ():
+            output.table(*block)
+        for line in section.note.splitlines():
+            output.line(line)

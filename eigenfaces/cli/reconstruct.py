@@ -37,7 +37,8 @@ def command(
     """Rebuild a face from more and more components.
 
     The error is the root mean square of the residual, in gray levels. PSNR is in decibels, and
-    SSIM is 1 for a face that is rebuilt whole.
+    SSIM is 1 for a face that is rebuilt whole. The compression ratio is the pixels over the numbers
+    stored.
 
     \b
       eigenfaces reconstruct photo.png --steps 0,5,20,50
@@ -63,14 +64,15 @@ def command(
     save_picture(saved, sheet([[*rebuilt, original], residuals], len(found) + 1))
 
     header = ["components", "numbers_stored", "share_of_pixels", "error", "psnr", "ssim"]
+    header.append("compression_ratio")
     rows = [
         (
             s.components,
-            s.components,
-            s.components / face.size,
-            *np.round([s.error, s.psnr, s.ssim], 4),
+            s.numbers_stored,
+            s.numbers_stored / face.size,
+            *np.round([s.error, s.psnr, s.ssim, s.compression_ratio], 4),
         )
         for s in found
     ]
-    output.rows(form, header, rows, ["d", "d", ".2%", ".2f", ".1f", ".3f"])
+    output.rows(form, header, rows, ["d", "d", ".2%", ".2f", ".1f", ".3f", ".1f"])
     output.notice(f"Saved {target}")

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from eigenfaces import exporter
-from eigenfaces.arrays import Array
 from eigenfaces.cli import options, output, summary
-from eigenfaces.features.shape import ShapeModel, shipped_shapes
+from eigenfaces.features.shape import shipped_shapes
+from eigenfaces.inspecting import shape_tiles
 from eigenfaces.model import Model
 from eigenfaces.report.pictures import is_tile, save_picture, save_pictures, sheet_output
 
@@ -45,7 +45,7 @@ def command(
     shown = min(count or 15, len(eigenvalues))
     if count and count > shown:
         output.notice(f"The {space} space has only {output.count(shown, 'component')}.")
-    groups = _shape_tiles(model, shapes, shares[:shown]) if shapes else _tiles(model, space, shown)
+    groups = [shape_tiles(model, shown)] if shapes else _tiles(model, space, shown)
 
     if target.is_dir() or not target.suffix:
         pictures = {tile.name: tile.picture for group in groups for tile in group}
@@ -73,17 +73,6 @@ def _tiles(model: Model, space: str, count: int) -> list[list[exporter.Tile]]:
         ),
         exporter.filter_tiles(model.settings.describer.filters()),
     ]
-
-
-def _shape_tiles(model: Model, shapes: ShapeModel, shares: Array) -> list[list[exporter.Tile]]:
-    """The gallery's mean face, moved both ways along each mode."""
-    mean = np.asarray(exporter.as_picture(model.faces.pixels.mean(axis=0)))
-    tiles = []
-    for mode, share in enumerate(shares):
-        ends = [shapes.drawn_on(mean, model.recipe.frame, mode, way) for way in (-2, 2)]
-        picture = exporter.as_picture(np.hstack(ends))
-        tiles.append(exporter.Tile(f"shape-{mode + 1:02}", f"{mode + 1}: {share:.1%}", picture))
-    return [tiles]
 
 
 def _preview(pictures: list[Image.Image]) -> None:

@@ -1,6 +1,7 @@
 """The rates, tables and mistakes of scored splits."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array
 from eigenfaces.evaluation import rates
-from eigenfaces.evaluation.runs import Scored
+from eigenfaces.evaluation.runs import MISTAKES, Scored
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Labeled
 
@@ -100,11 +101,19 @@ def summarize(
     known = np.array([outcome.role == "probe" for outcome in found])
     ranks = np.array([outcome.rank or np.inf for outcome in found])
     named = np.array([outcome.named for outcome in found])
+    tested = np.concatenate([split.probes for split in splits])  # each outcome's photo
+    kinds = np.array([kind for split in splits for kind in split.mistakes], object)
+
+    def photos_among(chosen: Array) -> int:
+        return len(np.unique(tested[chosen]))
+
     summary: dict[str, Any] = {
         "splits": len(splits),
-        "probes": int(known.sum()),
-        "strangers": int((~known).sum()),
-        "no_face": sum(outcome.candidate is None for outcome in found),
+        "probes": photos_among(known),
+        "strangers": photos_among(~known),
+        "no_face": photos_among(np.array([outcome.candidate is None for outcome in found])),
+        "trials": int(known.sum()),
+        "mistakes": {kind: photos_among(kinds == kind) for kind in MISTAKES},
     }
     for name, hits, among in (
         ("rank1", ranks == 1, known),
@@ -113,8 +122,11 @@ def summarize(
         ("misnamed", named & (ranks != 1), known),
         ("strangers_named", named, ~known),
     ):
-        value = rates.share(hits[among], who[among], seed) if among.any() else (None, None)
-        summary[name], summary[f"{name}_interval"] = value
+        summary[name], summary[f"{name}_interval"] = (
+            rates.share(hits[among], who[among], seed, photos_among(among))
+            if among.any()
+            else (None, None)
+        )
     longest = min(_LONGEST_CMC, max(len(split.people) for split in splits))
     summary["cmc"] = [float(np.mean(ranks[known] <= k)) for k in range(1, longest + 1)]
 
@@ -124,7 +136,13 @@ def summarize(
     )
     widths = [len(splits[outcome.split].people) for outcome in found]
     pairs = rates.verification(scores, genuine, np.repeat(who, widths), false_accept_rates, seed)
-    summary |= pairs or {"equal_error_rate": None, "auc": None, "true_accepts": [], "roc": None}
+    summary |= pairs or {
+        "equal_error_rate": None,
+        "equal_error_rate_interval": None,
+        "auc": None,
+        "true_accepts": [],
+        "roc": None,
+    }
 
     chances = np.array([outcome.false_match_rate or np.inf for outcome in found])
     summary["open_set"] = (
@@ -151,6 +169,7 @@ def _by_person(found: Sequence[Outcome]) -> dict[str, Any]:
         np.bincount(values, minlength=len(column)).tolist()
         for values in (truth, guess, truth[truth == guess])
     )
+    photos = Counter(person for person, _ in {(o.person, o.file) for o in found})
     confusion = None
     if len(people) <= _MOST_CONFUSED_PEOPLE:
         matrix = np.zeros((len(people), len(column)), int)
@@ -159,7 +178,7 @@ def _by_person(found: Sequence[Outcome]) -> dict[str, Any]:
     per_person = [
         {
             "person": person,
-            "probes": asked[n],
+            "probes": photos[person],
             "precision": right[n] / given[n] if given[n] else None,
             "recall": right[n] / asked[n] if asked[n] else None,
         }

@@ -111,6 +111,11 @@ def evaluate_pairs(
         "accuracy_interval": interval,
         **(rates.verification(scores, same, people, false_accept_rates, seed) or {}),
         "verify": verify,
+        "mistakes": {
+            "joined": int((found & ~right & ~same).sum()),
+            "split": int((found & ~right & same).sum()),
+            "pair_without_face": int((~found).sum()),
+        },
         "options": settings.as_fields(),
         "seed": seed,
         "versions": versions(),
@@ -125,11 +130,14 @@ def evaluate_pairs(
     )
     mistakes = [
         Mistake(
-            f"{listed[i].first} and {listed[i].second}",
-            "one person, taken for two" if same[i] else "two people, taken for one",
+            " and ".join(Path(file).name for file in listed[i][1:3]),
+            "One person was taken for two." if same[i] else "Two people were taken for one.",
             (faces.pixels[ends[i, 0]], faces.pixels[ends[i, 1]]),
+            kind,
+            ("first", "second"),
         )
-        for i in wrong[:MOST_MISTAKES]
+        for kind, genuine in (("joined", False), ("split", True))
+        for i in [i for i in wrong if same[i] == genuine][:MOST_MISTAKES]
     ]
     skipped = tuple(
         Skipped(file, photo.error or "no face found", bool(photo.error))

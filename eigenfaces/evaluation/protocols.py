@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from itertools import product
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.options import Names
@@ -12,16 +12,21 @@ from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.evaluation import identification, rates
 from eigenfaces.evaluation.identification import Outcome, file_of
 from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, OutputTable, versions
-from eigenfaces.evaluation.runs import Photos, Scored
+from eigenfaces.evaluation.runs import MISNAMED, MISTAKES, STRANGER_NAMED, Photos, Scored
 from eigenfaces.evaluation.splits import Plan, Split, draw, read_splits, with_probes
-from eigenfaces.features import EMBEDDING
+from eigenfaces.evaluation.sweeps import PER_PERSON, variants_of
 from eigenfaces.inputs.folders import PathLike, path_of
 from eigenfaces.inputs.sources import Labeled, Source, gather
 from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.settings import Options, Settings
 
-MAX_VARIANTS = 200
-_SWEEP_COLUMNS = ("rank1", "rank1_interval", "matched", "strangers_named", "equal_error_rate")
+
+class _Run(NamedTuple):
+    standing: tuple[Any, ...]
+    number: int  # of its variant
+    scored: list[Scored]
+    found: list[Outcome]
+    summary: dict[str, Any]
 
 
 def evaluate(
@@ -38,8 +43,8 @@ def evaluate(
 ) -> Evaluation:
     """Measure accuracy on splits that `plan` draws, on separate `probes`, or on saved `splits`.
 
-    `sweep` maps options to lists of values. Every combination runs on the same splits, and the
-    result describes the best one.
+    `sweep` maps options to lists of values. Every combination runs on the same splits, but for
+    those that `train_per_person` changes. The result describes the best one.
 
     Args:
         source: Labeled photos, as `train` takes them. With `splits`, the folder of their files.
@@ -51,31 +56,34 @@ def evaluate(
     """
     plan = plan or Plan()
     rates.check_false_accept_rates(false_accept_rates)
-    variants, notices = _variants(dict(options), sweep or {})
-    labeled, chosen, protocol, notes = _protocol(source, plan, probes, splits, names)
-    photos = Photos(labeled, chosen, variants, progress)
-    chosen, copies = _without_copies(
-        photos, chosen, variants, drop=probes is None and splits is None
-    )
+    variants, notices = variants_of(dict(options), sweep or {})
+    if PER_PERSON in (sweep or {}) and plan.train_per_person is not None:
+        raise OptionError("give train-per-person one value or a sweep, not both")
+    plans = [
+        replace(plan, train_per_person=v.values.get(PER_PERSON, plan.train_per_person))
+        for v in variants
+    ]
+    labeled, drawn, notes = _splits(source, plans, probes, splits, names)
+    methods = [variant.settings for variant in variants]
+    photos = Photos(labeled, [split for own in drawn.values() for split in own], methods, progress)
+    drawn, copies = _without_copies(photos, drawn, methods, probes is None and splits is None)
 
     table: list[dict[str, Any]] = []
-    best: tuple[Settings, list[Scored], list[Outcome], dict[str, Any]] | None = None
-    for settings in variants:
-        scored = _score(photos, chosen, settings, progress)
-        found = identification.outcomes(labeled, scored, settings.false_match_rate)
+    best: _Run | None = None
+    for variant, own in zip(variants, plans, strict=True):
+        scored = _score(photos, drawn[own], variant.settings, progress)
+        found = identification.outcomes(labeled, scored, variant.settings.false_match_rate)
         summary = identification.summarize(labeled, scored, found, false_accept_rates, plan.seed)
-        row = {name: getattr(settings, name) for name in sweep or ()}
-        if "embedding" in row:
-            row["embedding"] = settings.embedding and settings.embedding.path
-        table.append(row | {name: summary[name] for name in _SWEEP_COLUMNS})
-        if best is None or _merit(summary) > _merit(best[3]):
-            best = settings, scored, found, summary
+        table.append(variant.row(summary))
+        if best is None or variant.standing(summary) < best.standing:
+            best = _Run(variant.standing(summary), len(table) - 1, scored, found, summary)
     assert best is not None
-    settings, scored, found, summary = best
-    for row, variant in zip(table, variants, strict=True):
-        row["best_on_test_data"] = variant is settings
+    _, number, scored, found, summary = best
+    table[number]["best_on_test_data"] = True
+    settings, chosen = methods[number], drawn[plans[number]]
 
-    head = {"protocol": protocol, "photos": len(labeled)}
+    protocol = f"splits of {splits}" if splits else "separate probes" if probes else plans[number]
+    head = {"protocol": str(protocol), "photos": len(labeled)}
     head["people"] = len({photo.person for photo in labeled} - {""})
     used = settings.as_fields()
     method = {"sweep": table if sweep else None, "options": used, "seed": plan.seed}
@@ -97,36 +105,20 @@ def evaluate(
     return Evaluation(
         head | summary | method | {"versions": versions()},
         tables,
-        _mistakes(photos, chosen, settings, scored, found),
+        _mistakes(photos, chosen, settings, scored),
         notes.joined(Notes(skipped, notices + copies)),
     )
 
 
-def _variants(
-    options: dict[str, Any], sweep: Mapping[str, Sequence[Any]]
-) -> tuple[list[Settings], tuple[str, ...]]:
-    for name in sweep:
-        if name not in Options.__annotations__ or name in options or not sweep[name]:
-            raise OptionError(f"cannot sweep {name}: it needs values, and no fixed one beside them")
-    variants, refused = [], []
-    for values in product(*sweep.values()):
-        try:
-            chosen = options | dict(zip(sweep, values, strict=True))
-            if "method" in sweep and chosen["method"] != EMBEDDING:
-                chosen.pop("embedding", None)  # the network is one of the methods to compare
-            variants.append(Settings.of(**chosen))
-        except OptionError as error:
-            refused.append(str(error))
-        if len(variants) + len(refused) > MAX_VARIANTS:
-            raise OptionError(f"the sweep is over the limit of {MAX_VARIANTS} combinations")
-    if not variants:
-        raise OptionError(refused[0])
-    return variants, tuple(f"Left out of the sweep: {why}." for why in dict.fromkeys(refused))
-
-
-def _protocol(
-    source: Source, plan: Plan, probes: Source | None, splits: PathLike | None, names: Names | None
-) -> tuple[list[Labeled], list[Split], str, Notes]:
+def _splits(
+    source: Source,
+    plans: list[Plan],
+    probes: Source | None,
+    splits: PathLike | None,
+    names: Names | None,
+) -> tuple[list[Labeled], dict[Plan, list[Split]], Notes]:
+    """The photos, and the splits of each plan. Given splits go with the default plan alone."""
+    plan = plans[0]
     if (probes is not None) + (splits is not None) + (plan != Plan(seed=plan.seed)) > 1:
         raise OptionError("give only one of probes, a split file, and options that draw splits")
     if splits is not None:
@@ -134,36 +126,39 @@ def _protocol(
             raise OptionError(
                 "with a split file, the source is the folder that its paths start from"
             )
-        return *read_splits(Path(splits), Path(str(source))), f"splits of {splits}", Notes()
+        labeled, given = read_splits(Path(splits), Path(str(source)))
+        return labeled, {plan: given}, Notes()
     if names == "tags":
         raise OptionError("evaluate takes one person a photo; sort the photos into folders first")
     labeled, notes = gather(source, names)
     if probes is None:
-        return labeled, draw(labeled, plan), str(plan), notes
+        return labeled, {plan: draw(labeled, plan) for plan in dict.fromkeys(plans)}, notes
     others, more = gather(probes, names)
-    return *with_probes(labeled, others), "separate probes", notes.joined(more)
+    labeled, given = with_probes(labeled, others)
+    return labeled, {plan: given}, notes.joined(more)
 
 
 def _without_copies(
-    photos: Photos, splits: list[Split], variants: list[Settings], drop: bool
-) -> tuple[list[Split], tuple[str, ...]]:
+    photos: Photos, drawn: dict[Plan, list[Split]], methods: list[Settings], drop: bool
+) -> tuple[dict[Plan, list[Split]], tuple[str, ...]]:
     """Splits that we drew lose such probes. Those that the user gave stay as they are."""
-    framings = {settings.framing: settings for settings in variants}.values()
-    copies = [{i for each in framings for i in photos.copies(split, each)} for split in splits]
-    if not any(copies):
-        return splits, ()
-    indices = set().union(*copies)
+    framings = {settings.framing: settings for settings in methods}.values()
+    indices: set[int] = set()
+    kept: dict[Plan, list[Split]] = {plan: [] for plan in drawn}
+    for plan, split in ((plan, split) for plan, own in drawn.items() for split in own):
+        out = {index for settings in framings for index in photos.copies(split, settings)}
+        rest = Split(split.train, *([i for i in part if i not in out] for part in split[1:]))
+        kept[plan] += [rest] if rest.probe else []
+        indices |= out
+    if not indices:
+        return drawn, ()
     notice = (
-        f"Probes that are duplicates or mirrors of a training photo: {len(indices)}, such as "
-        f"{file_of(photos.labeled, min(indices))}. "
+        f"Probes whose face is a copy or a mirror of a training photo's: {len(indices)}, such as "
+        f"{_short(file_of(photos.labeled, min(indices)))}. "
     )
     if not drop:
-        return splits, (notice + "They are counted, and flatter the result.",)
-    kept = [
-        Split(split.train, *([i for i in part if i not in out] for part in split[1:]))
-        for split, out in zip(splits, copies, strict=True)
-    ]
-    if not (kept := [split for split in kept if split.probe]):
+        return drawn, (notice + "They are counted, and flatter the result.",)
+    if not all(kept.values()):
         raise SourceError(notice + "That leaves nothing to test on.")
     return kept, (notice + "They are left out.",)
 
@@ -173,10 +168,6 @@ def _score(
 ) -> list[Scored]:
     batches = in_batches(lambda some: photos.score(some[0], settings), splits, 1, progress)
     return list(batches)
-
-
-def _merit(summary: dict[str, Any]) -> tuple[float, float]:
-    return summary["rank1"], -(summary["equal_error_rate"] or 0)
 
 
 def _split_rows(labeled: list[Labeled], splits: list[Split], source: Source) -> list[list[object]]:
@@ -196,21 +187,30 @@ def _split_rows(labeled: list[Labeled], splits: list[Split], source: Source) -> 
 
 
 def _mistakes(
-    photos: Photos,
-    splits: list[Split],
-    settings: Settings,
-    scored: list[Scored],
-    found: list[Outcome],
+    photos: Photos, splits: list[Split], settings: Settings, scored: list[Scored]
 ) -> list[Mistake]:
-    """Known probes with a wrong candidate and strangers with a name, each photo once."""
-    cases = (pair for split in scored for pair in zip(split.probes, split.nearest, strict=True))
-    worst: dict[int, Mistake] = {}
-    for outcome, (index, nearest) in sorted(
-        zip(found, cases, strict=True), key=lambda case: case[0].false_match_rate or 1
-    ):
-        if nearest is not None and (outcome.role == "probe" or outcome.named):
-            probe = photos.loaded(splits[outcome.split], settings)[index].faces[0].pixels
-            verb = "named" if outcome.named else "nearest to"
-            caption = f"{outcome.person or 'a stranger'} {verb} {outcome.candidate}"
-            worst.setdefault(index, Mistake(outcome.file, caption, (probe, nearest)))
-    return list(worst.values())[:MOST_MISTAKES]
+    """The worst of each kind, with each photo once."""
+    cases = [(n, row) for n, result in enumerate(scored) for row in result.nearest]
+    worst: dict[str | None, dict[int, Mistake]] = {kind: {} for kind in MISTAKES}
+    for number, row in sorted(cases, key=lambda case: -scored[case[0]].badness(case[1])):
+        result = scored[number]
+        index, kind = result.probes[row], result.mistakes[row] or ""
+        person, candidate = (
+            photos.labeled[index].person,
+            result.people[result.distances[row].argmin()],
+        )
+        if kind == STRANGER_NAMED:
+            caption = f"A stranger{f' ({person})' if person else ''} was named {candidate}."
+        elif kind == MISNAMED:
+            caption = f"{person} was misnamed {candidate}."
+        else:
+            caption = f"{person} was left unknown. The nearest was {candidate}."
+        faces = photos.loaded(splits[number], settings)[index].faces[0].pixels, result.nearest[row]
+        file = _short(file_of(photos.labeled, index))
+        worst[kind].setdefault(index, Mistake(file, caption, faces, kind))
+    return [mistake for own in worst.values() for mistake in list(own.values())[:MOST_MISTAKES]]
+
+
+def _short(file: str) -> str:
+    """A photo's folder and name, which is all that a report needs."""
+    return "/".join(Path(file).parts[-2:])

@@ -11,6 +11,7 @@ from eigenfaces.matching.held_out import share_with_interval
 
 FALSE_ACCEPT_RATES = (0.001, 0.01, 0.1)
 _RESAMPLES = 500
+_FEWEST_PEOPLE = 5  # with hits, and with misses, for resampling to tell anything
 _CURVE_POINTS = 200
 
 
@@ -44,13 +45,17 @@ def roc(scores: Array, genuine: Array) -> Roc:
     return _from_counts(np.r_[0, ends + 1 - accepted], np.r_[0, accepted])
 
 
-def share(hits: Array, people: Array, seed: int) -> tuple[float, tuple[float, float]]:
-    """The mean of `hits`, with a 95% interval."""
+def share(
+    hits: Array, people: Array, seed: int, photos: int | None = None
+) -> tuple[float, tuple[float, float]]:
+    """The mean of `hits`, with a 95% interval. Give the number of `photos` if some repeat."""
     groups = np.unique(people, return_inverse=True)[1]
     weights = _resamples(groups.max() + 1, seed)
     low, high = _middle(weights @ np.bincount(groups, hits) / (weights @ np.bincount(groups)))
-    # Resampling cannot show a mistake that never happened, so its interval would be a point.
-    return share_with_interval(hits, groups) if low == high else (float(hits.mean()), (low, high))
+    # Resampling cannot show mistakes that hardly ever happened, so its interval would be too short.
+    if low == high or min(len(np.unique(groups[side])) for side in (hits, ~hits)) < _FEWEST_PEOPLE:
+        return share_with_interval(hits, groups, photos)
+    return float(hits.mean()), (low, high)
 
 
 def verification(

@@ -18,18 +18,20 @@ class OutputTable(NamedTuple):
 class Mistake(NamedTuple):
     file: str
     caption: str
-    faces: tuple[Array, Array]  # the probe and what it was taken for, or the two of a pair
+    faces: tuple[Array, Array]  # the probe and the nearest photo, or the two of a pair
+    kind: str  # one of those that the summary counts under "mistakes"
+    labels: tuple[str, str] = ("probe", "nearest")  # of the two faces
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     summary: dict[str, Any]  # as `evaluate --format json` prints it
     tables: dict[str, OutputTable] = field(repr=False)  # as `evaluate --output` saves them
-    mistakes: list[Mistake] = field(repr=False)  # the most confident first
+    mistakes: list[Mistake] = field(repr=False)  # the worst of each kind first
     notes: Notes
 
 
-MOST_MISTAKES = 12
+MOST_MISTAKES = 12  # of each kind
 
 
 def versions() -> dict[str, str]:

@@ -12,6 +12,7 @@ from eigenfaces.core.errors import SourceError
 from eigenfaces.core.faces import Cuts, FaceSet, Place
 from eigenfaces.core.recipe import Framing, Recipe
 from eigenfaces.core.space import Described
+from eigenfaces.evaluation.result import MOST_MISTAKES
 from eigenfaces.evaluation.splits import Split
 from eigenfaces.features.copies import copy_pairs, near_copy_numbers
 from eigenfaces.features.describer import Describer
@@ -27,6 +28,10 @@ MAX_PHOTOS = 20_000
 MAX_SCORES = 30_000_000  # probes times people, over all splits
 
 
+MISTAKES = "stranger_named", "misnamed", "left_unknown", "no_face"
+STRANGER_NAMED, MISNAMED, MISSED, NO_FACE = MISTAKES
+
+
 class Scored(NamedTuple):
     """One split's outcome. A probe without a face has infinite distances and the rate nan."""
 
@@ -35,7 +40,12 @@ class Scored(NamedTuple):
     known: int  # how many are known
     distances: Array  # (probes, people)
     false_match_rates: Array  # of each probe's candidate
-    nearest: list[Array | None]  # for a probe that got a wrong candidate, that person's face
+    mistakes: list[str | None]  # the kind of each probe's mistake, if it is one
+    nearest: dict[int, Array]  # for the rows of the worst mistakes, the candidate's nearest face
+
+    def badness(self, row: int) -> float:
+        """A wrong name is worse the surer it was, and a missing one the further off."""
+        return float(self.false_match_rates[row] * (1 if self.mistakes[row] == MISSED else -1))
 
 
 class Photos:
@@ -118,21 +128,40 @@ class Photos:
         probes = split.probe + split.stranger
         distances = np.full((len(probes), len(faces.people)), np.inf)
         rates = np.full(len(probes), np.nan)
-        nearest: list[Array | None] = [None] * len(probes)
         found = [row for row, index in enumerate(probes) if loaded[index].faces]
-        for start in range(0, len(found), 500):
-            some = found[start : start + 500]
+
+        def rows_of(some: list[int]) -> Described:
             photos = (loaded[probes[row]] for row in some)
-            comparison = matcher.compare(
-                described.take([places[photo.digest, photo.faces[0].box] for photo in photos])
-            )
+            return described.take([places[photo.digest, photo.faces[0].box] for photo in photos])
+
+        for start in range(0, len(found), 500):
+            comparison = matcher.compare(rows_of(some := found[start : start + 500]))
             distances[some], rates[some] = comparison.distances, comparison.false_match_rates()
-            for at, (row, person) in enumerate(zip(some, comparison.nearest, strict=True)):
-                if faces.people[person] != self.labeled[probes[row]].person:
-                    signature = comparison.signatures.take(slice(at, at + 1))
-                    face = matcher.gallery.nearest_face(signature, person)
-                    nearest[row] = faces.pixels[face].copy()
-        return Scored(faces.people, probes, len(split.probe), distances, rates, nearest)
+        candidates = distances.argmin(axis=1)
+        mistakes = [
+            _mistake(
+                row < len(split.probe),
+                faces.people[candidates[row]] == self.labeled[index].person,
+                rates[row],
+                settings.false_match_rate,
+            )
+            for row, index in enumerate(probes)
+        ]
+        scored = Scored(faces.people, probes, len(split.probe), distances, rates, mistakes, {})
+        for kind in (STRANGER_NAMED, MISNAMED, MISSED):
+            own = [row for row in found if mistakes[row] == kind]
+            for row in sorted(own, key=scored.badness, reverse=True)[:MOST_MISTAKES]:
+                signature = matcher.space.project(rows_of([row]).rows)
+                face = matcher.gallery.nearest_face(signature, candidates[row])
+                scored.nearest[row] = faces.pixels[face].copy()
+        return scored
+
+
+def _mistake(known: bool, right: bool, rate: float, allowed: float) -> str | None:
+    """`right` is whether the nearest person is the probe's own."""
+    if rate <= allowed:
+        return STRANGER_NAMED if not known else None if right else MISNAMED
+    return None if not known else NO_FACE if np.isnan(rate) else MISSED
 
 
 def _check_size(labeled: Sequence[Labeled], splits: Sequence[Split]) -> None:

@@ -34,15 +34,18 @@ def explain_attributes(
     decimal: Decimal | None,
 ) -> dict[str, Any]:
     """`scores` are the gallery's leading coordinates. `control` may also be "brightness"."""
-    table = read_table(path, [*_FILE_KEYS, *_PERSON_KEYS, *nominal], decimal)
+    table = read_table(path, [*_FILE_KEYS, *_PERSON_KEYS, *nominal], decimal, header=True)
     rows = _row_of_each_face(model, table, path)
     notices = list(table.notices)
+    without_row = [model.faces.entries[index].photo for index in np.flatnonzero(rows < 0)]
     for what, absent in (
-        ("Photos without a row", [model.faces.entries[i].photo for i in np.flatnonzero(rows < 0)]),
+        # The notice is on the lesson's page too, so it has no full path.
+        ("Photos without a row", [_endings(photo)[-2:][0] for photo in without_row]),
         ("Lines that match no photo", np.delete(table.lines, rows[rows >= 0]).tolist()),
     ):
         if absent:
-            notices.append(f"{what}: {len(absent)} ({', '.join(map(str, absent[:5]))}).")
+            some = ", ".join(map(str, absent[:5])) + ", ..." * (len(absent) > 5)
+            notices.append(f"{what}: {len(absent)} ({some}).")
     columns = [
         column._replace(values=np.append(column.values, np.nan)[rows])
         for column in table.columns
@@ -74,7 +77,7 @@ def explain_attributes(
         "missing": table.missing(),
         "tests": tests,
         "strongest": [_strongest(column, tests, scores, people) for column in usable],
-        "between": _between([c for c in usable if c.levels], model),
+        "between": _between([c for c in usable if c.levels], model, notices),
         "notices": notices,
     }
 
@@ -141,7 +144,7 @@ def _strongest(
     return found | details
 
 
-def _between(columns: list[Column], model: Model) -> list[dict[str, Any]]:
+def _between(columns: list[Column], model: Model, notices: list[str]) -> list[dict[str, Any]]:
     """Nominal attributes against being misnamed when held out, and against each other."""
     if not columns:
         return []
@@ -150,13 +153,20 @@ def _between(columns: list[Column], model: Model) -> list[dict[str, Any]]:
     faces, right, _ = held_out_hits(model.matcher, near_copies, model.settings.false_match_rate)
     misnamed.values[faces] = ~right
     found = []
-    for a, b in [*((c, misnamed) for c in columns), *combinations(columns, 2)][
-        :_MOST_NOMINAL_PAIRS
-    ]:
+    pairs = [*((c, misnamed) for c in columns), *combinations(columns, 2)]
+    if len(pairs) > _MOST_NOMINAL_PAIRS:
+        notices.append(
+            f"Only {_MOST_NOMINAL_PAIRS} of {len(pairs)} pairs of categories are tested."
+        )
+    for a, b in pairs[:_MOST_NOMINAL_PAIRS]:
         rows = a.present & b.present
         levels = [[c.levels[int(v)] for v in np.unique(c.values[rows])] for c in (a, b) if c.levels]
         if min(map(len, levels)) > 1:
             test = by_person.nominal_test(a.values[rows], b.values[rows], model.faces.labels[rows])
             found.append({"x": a.name, "y": b.name, "kind": "nominal", "levels": levels, **test})
+        else:
+            notices.append(
+                f"{a.name!r} is not tested against {b.name!r}: one of them never varies."
+            )
     association.add_holm(found)
     return found

@@ -47,10 +47,10 @@ def explain(
         raise ModelError("This model has one photo, so no variance to explain. Enroll another.")
     flat = faces.pixels.reshape(len(faces), -1)
     scores = gallery_signatures(model, "pixel").astype(np.float64)
-    shown = _spread(len(faces), MOST_PHOTOS)
-    described = flat[_spread(len(faces), MOST_PIXELS // flat.shape[1])]
+    shown = describe.sample(len(faces), MOST_PHOTOS)
+    described = flat[describe.sample(len(faces), MOST_PIXELS // flat.shape[1])]
     notices = [
-        f"{what} use {count} of the {len(faces)} photos, evenly spread."
+        f"{what} use a seeded random sample of {count} of the {len(faces)} photos."
         for what, count in (("The matrices", len(shown)), ("The pixel statistics", len(described)))
         if count < len(faces)
     ]
@@ -89,10 +89,6 @@ def explain(
     return found
 
 
-def _spread(count: int, most: int) -> Array:
-    return np.arange(min(count, most)) * count // min(count, most)
-
-
 def _most_alike(correlation: Array, photos: list[str]) -> list[dict[str, Any]]:
     a, b = np.triu_indices(len(photos), 1)
     top = np.argsort(-correlation[a, b], kind="stable")[:3]
@@ -129,7 +125,8 @@ def _follow(model: Model, photo: Photo, min_face: int | None) -> dict[str, Any]:
     face, describer, matcher = loaded.first_face(), model.settings.describer, model.matcher
     pixels, rate = face.pixels[None], model.settings.false_match_rate
     match = model.answer([loaded], 5, rate)[0][0]
-    comparison = model.compare([face])
+    described = describer.describe(Cuts.of([face], model.recipe.frame))
+    comparison, vagueness = matcher.compare(described), float(described.vagueness[0])
     probe, person = comparison.signatures, model.faces.people.index(match.candidate or "")
     return {
         "file": loaded.file,
@@ -150,4 +147,6 @@ def _follow(model: Model, photo: Photo, min_face: int | None) -> dict[str, Any]:
         "status": match.status,
         "person": match.person,
         "enrolled": match.enrolled,
+        "terms": matcher.scoring.terms(matcher.gallery, probe, vagueness, person)
+        | matcher.calibration.terms(float(comparison.evidence[0, person])),
     }

@@ -21,7 +21,7 @@ from eigenfaces.stats.table import Column, DataTable, read_table
 MOST_PAIRS = 300
 MOST_LEVELS = 50
 _LABEL_NAMES = ("", "id", "index", "row", "no", "nr", "#")
-_MOST_POINTS = 500
+_MOST_POINTS = 1000
 
 
 def explain_table(
@@ -34,19 +34,33 @@ def explain_table(
     control: str | None = None,
     nominal: Collection[str] = (),
     decimal: Decimal | None = None,
+    header: bool | None = None,
 ) -> dict[str, Any]:
-    """Every statistic that applies to a CSV. Matrices are numpy arrays."""
+    """Every statistic that applies to a CSV. Matrices are numpy arrays.
+
+    Args:
+        weights: The column of probabilities, if the rows are a distribution and not a sample.
+        scaling: What is done to the columns before their components are taken.
+        components, factors: How many of each. Default: all components, and no factors.
+        control: The column to hold fixed in the tests on numbers.
+        nominal: The columns whose numbers are categories.
+        decimal, header: The decimal mark, and whether there is a header. Default: as it looks.
+    """
     check_choice("scaling", scaling, Scaling)
     check_choice("decimal", decimal or "point", Decimal)
     check_count("components", 1 if components is None else components, 1)
-    table = read_table(Path(path), nominal, decimal)
+    table = read_table(Path(path), nominal, decimal, header)
     for name in nominal:
         table.column(name)
     notices = list(table.notices)
     probabilities = None if weights is None else _probabilities(table, weights, notices)
     columns = [c for c in table.columns if weights is None or c is not table.column(weights)]
     labels = [column for column in columns if _is_label(column)]
-    notices += [f"The column {c.name!r} only labels the rows, and is not analyzed." for c in labels]
+    notices += [
+        f"The column {c.name!r} is not analyzed: it "
+        + ("only labels the rows." if _is_distinct(c) else f"has over {MOST_LEVELS} categories.")
+        for c in labels
+    ]
     columns = [column for column in columns if not _is_label(column)]
     if probabilities is not None:
         possible = probabilities > 0
@@ -88,15 +102,18 @@ def explain_table(
     if held is not None and weights is not None:
         raise OptionError("control needs a sample, and probability weights are not one")
     found["associations"] = _associations(columns, probabilities, held, notices)
-    return found | {"notices": notices}
+    return found | {"notices": notices, "control": held and held.name}
 
 
 def _is_label(column: Column) -> bool:
-    values = column.values[column.present]
-    distinct = len(np.unique(values))
     if column.levels is None:
-        return column.name.casefold() in _LABEL_NAMES and distinct == len(values)
-    return distinct > MOST_LEVELS or distinct == len(values) > 0
+        return column.name.casefold() in _LABEL_NAMES and _is_distinct(column)
+    return len(column.levels) > MOST_LEVELS or _is_distinct(column)
+
+
+def _is_distinct(column: Column) -> bool:
+    values = column.values[column.present]
+    return len(np.unique(values)) == len(values) > 0
 
 
 def _probabilities(table: DataTable, name: str, notices: list[str]) -> Array:
@@ -118,11 +135,13 @@ def _normalized(weights: Array | None, rows: Array) -> Array | None:
     return None if weights is None else weights[rows] / weights[rows].sum()
 
 
-def _summary(column: Column, weights: Array | None) -> dict[str, float]:
+def _summary(column: Column, weights: Array | None) -> dict[str, Any]:
     found = describe.describe(
         column.values[column.present, None], _normalized(weights, column.present)
     )
-    return {"n": int(column.present.sum())} | {name: value[0] for name, value in found.items()}
+    modes = describe.modes(column.values[column.present], _normalized(weights, column.present))
+    summary = {"n": int(column.present.sum())} | {name: value[0] for name, value in found.items()}
+    return summary | {"mode": min(modes, default=None), "modes": modes}
 
 
 def _frequencies(column: Column, weights: Array | None) -> dict[str, Any]:
@@ -130,8 +149,9 @@ def _frequencies(column: Column, weights: Array | None) -> dict[str, Any]:
     counts = np.bincount(
         column.values[present].astype(int), _normalized(weights, present), len(levels)
     )
+    modes = describe.modes(column.values[present], _normalized(weights, present))
     return {
-        "mode": levels[counts.argmax()],
+        "mode": levels[int(modes[0])] if modes else None,
         "counts": dict(zip(levels, counts.tolist(), strict=True)),
     }
 
@@ -169,19 +189,25 @@ def _associations(
     family = len(pairs)
     if family > MOST_PAIRS:
         notices.append(f"Only the first {MOST_PAIRS} of {family} pairs of columns are tested.")
-    found = [test for a, b in pairs[:MOST_PAIRS] if (test := _pair(a, b, weights, held))]
+    found: list[dict[str, Any]] = []
+    untested: dict[str, list[str]] = {}
+    for a, b in pairs[:MOST_PAIRS]:
+        if isinstance(test := _pair(a, b, weights, held), str):
+            untested.setdefault(test, []).append(f"{a.name} with {b.name}")
+        else:
+            found.append(test)
+    notices += [f"Not tested, as {why}: {'; '.join(own)}." for why, own in untested.items()]
     association.add_holm(found, family if family > MOST_PAIRS else None)
     return found
 
 
-def _pair(
-    a: Column, b: Column, weights: Array | None, held: Column | None
-) -> dict[str, Any] | None:
+def _pair(a: Column, b: Column, weights: Array | None, held: Column | None) -> dict[str, Any] | str:
+    """The test of two columns, or why there is none."""
     a, b = (b, a) if b.levels and not a.levels else (a, b)
     rows = a.present & b.present & (True if held is None else held.present)
     x, y, own = a.values[rows], b.values[rows], _normalized(weights, rows) if rows.any() else None
     if len(x) < 3 or not np.ptp(x) or not np.ptp(y):
-        return None
+        return "they share under three rows, or one is constant in those"
     head = {"x": a.name, "y": b.name, "n": len(x)}
     fixed = None if held is None else association.design(held.values[rows], held.levels is not None)
     if a.levels and b.levels:
@@ -190,13 +216,13 @@ def _pair(
         return head | {"kind": "nominal", "levels": levels, **association.nominal(table)}
     if a.levels:
         if own is not None:
-            return None
+            return "a test between groups needs a sample, and weights are not one"
         if fixed is not None:
             y = association.residuals(association.design(y, False), fixed)[0].ravel().round(9)
         return head | {"kind": "groups", **association.between_groups(y, x)}
     test = association.numeric(x, y, own)
     test["partial"] = None if fixed is None else association.partial_rank(x, y, fixed)
-    points = np.column_stack([x, y])[:: 1 + len(x) // _MOST_POINTS]
+    points = np.column_stack([x, y])[describe.sample(len(x), _MOST_POINTS)]
     return head | {
         "kind": "numeric",
         **test,

@@ -93,9 +93,8 @@ class Network:
 def cut_for_network(picture: Picture, face: Detection, size: Size, frame: Frame) -> Array:
     """A face (height, width), turned and scaled so that five landmarks fit their usual places."""
     assert face.pose is not None  # a network's recipe aligns every face
-    shapes = shipped_shapes()
-    (coordinates,) = shapes.coordinates(Sampler(cut(picture, face, Recipe())[None], STANDARD_FRAME))
-    found = (shapes.mean + np.tensordot(coordinates, shapes.modes, 1))[:5] @ np.array([1, 1j])
+    standard = Sampler(cut(picture, face, Recipe())[None], STANDARD_FRAME)
+    found = shipped_shapes().landmarks(standard)[0, :5] @ np.array([1, 1j])
     wanted = _USUAL_POINTS * USUAL_FRAME.height / _USUAL_SIDE + complex(*USUAL_FRAME[:2])
     turn, shift = np.linalg.lstsq(np.stack([wanted, np.ones(5)], axis=1), found)[0].tolist()
     pose = Pose(face.pose.center + face.pose.unit * shift, face.pose.unit * turn)

@@ -48,6 +48,11 @@ class ShapeModel:
             found += affine(self.descriptors(faces, found), stage)
         return found
 
+    def landmarks(self, faces: "Sampler") -> Array:
+        """Shaped (n, landmarks, 2), in face coordinates."""
+        result: Array = self.mean + np.tensordot(self.coordinates(faces), self.modes, 1)
+        return result
+
     def descriptors(self, faces: "Sampler", coordinates: Array) -> Array:
         return describe(faces.warped(self._fitting_grid, coordinates))
 

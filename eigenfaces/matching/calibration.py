@@ -22,11 +22,19 @@ class Calibration(NamedTuple):
 
     def false_match_rate(self, evidence: float) -> float:
         """The share of strangers who get this much evidence for anybody in the gallery."""
-        bent = 1 + self.skew * (evidence - self.location) / self.spread
-        if bent <= 0:
-            return 1.0
-        one = math.erfc(math.log(bent) / self.skew / math.sqrt(2)) / 2
+        one = self._on_the_normal_curve(evidence)[1]
         return float(f"{max(1 - (1 - one) ** self.people, LOWEST_RATE):.3g}")
+
+    def terms(self, evidence: float) -> dict[str, object]:
+        """The numbers between this evidence and its false match rate, for the lesson."""
+        deviations, one = self._on_the_normal_curve(evidence)
+        return self._asdict() | {"deviations": deviations, "one_person": one}
+
+    def _on_the_normal_curve(self, evidence: float) -> tuple[float, float]:
+        """The z of this evidence, and the share of strangers who pass it for one person."""
+        bent = 1 + self.skew * (evidence - self.location) / self.spread
+        deviations = math.log(bent) / self.skew if bent > 0 else -math.inf
+        return deviations, math.erfc(deviations / math.sqrt(2)) / 2
 
     def threshold(self, rate: float) -> float:
         """The evidence that has this false match rate."""

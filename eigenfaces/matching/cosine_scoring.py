@@ -63,6 +63,18 @@ class CosineScoring(Scoring):
         result: Array = excess / np.outer(np.sqrt(vagueness), weights["widths"]).clip(1e-6)
         return result
 
+    def terms(
+        self, gallery: Gallery, probe: Signatures, vagueness: float, person: int
+    ) -> dict[str, float]:
+        probe, weights = probe.without_first(gallery.ranking.drop_first), gallery.weights
+        return {
+            "product": float(probe.coordinates[0] @ weights["directions"][person]),
+            "length": float(probe.lengths[0]),
+            "cosine": float(fisher.cosines(probe, weights["directions"])[0, person]),
+            "offset": float(weights["offsets"][person]),
+            "width": float(weights["widths"][person] * vagueness**0.5),
+        }
+
     def calibrate(self, gallery: Gallery, near_copies: Array) -> Calibration:
         return self.strangers.calibration(gallery.people)
 

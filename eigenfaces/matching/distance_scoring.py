@@ -34,11 +34,16 @@ class DistanceScoring(Scoring):
 
     def evidence(self, gallery: Gallery, probes: Signatures, vagueness: Array) -> Array:
         """Turk and Pentland's two distances, within the face space and from it, taken together."""
-        probes = probes.without_first(gallery.ranking.drop_first)
-        distances = euclidean(probes.coordinates, gallery.known.coordinates)
-        within = nearest_per_person(distances, gallery.labels)
-        result: Array = -np.log(np.hypot(within, probes.residuals[:, None]) + 1e-9)
+        result: Array = -np.log(
+            np.hypot(_within(gallery, probes), probes.residuals[:, None]) + 1e-9
+        )
         return result
+
+    def terms(
+        self, gallery: Gallery, probe: Signatures, vagueness: float, person: int
+    ) -> dict[str, float]:
+        within = _within(gallery, probe)[0, person]
+        return {"within": float(within), "residual": float(probe.residuals[0])}
 
     def calibrate(self, gallery: Gallery, near_copies: Array) -> Calibration:
         gallery = gallery._replace(ranking=Ranking("nearest", None, gallery.ranking.drop_first))
@@ -72,3 +77,10 @@ class DistanceScoring(Scoring):
         edge = bent_quantiles(np.array([DEFAULT_RATE / people]), _SKEW)[0]
         location = float(threshold - _LEAST_SPREAD * edge)
         return Calibration(location, _LEAST_SPREAD, _SKEW, people, "spread within each person")
+
+
+def _within(gallery: Gallery, probes: Signatures) -> Array:
+    """The distance (probes, people) to each person's nearest photo, inside the space."""
+    probes = probes.without_first(gallery.ranking.drop_first)
+    distances = euclidean(probes.coordinates, gallery.known.coordinates)
+    return nearest_per_person(distances, gallery.labels)

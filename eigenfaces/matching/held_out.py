@@ -33,10 +33,13 @@ def held_out_hits(matcher: Matcher, near_copies: Array, rate: float) -> tuple[Ar
     return np.array(faces, int), np.array(right, bool), np.array(named, bool)
 
 
-def share_with_interval(hits: Array, people: Array) -> tuple[float, tuple[float, float]]:
+def share_with_interval(
+    hits: Array, people: Array, photos: int | None = None
+) -> tuple[float, tuple[float, float]]:
     """A share with Wilson's 95% interval, widened because one person's photos fail together."""
     share, counts = float(hits.mean()), np.bincount(people)
-    size = math.sqrt(len(hits) * len(counts))  # as if there were this many independent photos
+    # As if there were this many independent photos.
+    size = math.sqrt((photos or len(hits)) * len(counts))
     if 0 < share < 1 and len(counts) > 1:
         surplus = np.bincount(people, hits) - share * counts
         variance = (surplus**2).sum() / len(hits) ** 2 * len(counts) / (len(counts) - 1)

@@ -48,6 +48,12 @@ class Scoring(ABC):
         """Of probes with this vagueness, shaped (probes, people). Larger is more alike."""
 
     @abstractmethod
+    def terms(
+        self, gallery: Gallery, probe: Signatures, vagueness: float, person: int
+    ) -> dict[str, float]:
+        """The numbers that one probe's evidence for one person comes from, for the lesson."""
+
+    @abstractmethod
     def calibrate(self, gallery: Gallery, near_copies: Array) -> Calibration:
         """What evidence strangers give. `near_copies` has one number for each distinct photo."""
 

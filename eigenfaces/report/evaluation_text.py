@@ -1,6 +1,8 @@
-"""An evaluation's figures in words, for the terminal and the page alike."""
+"""An evaluation's figures in words and rows, for the terminal, the CSV and the page alike."""
 
 from typing import Any
+
+from eigenfaces.evaluation.sweeps import BEST
 
 _SHARES = {
     "rank1": "Right person nearest (rank 1)",
@@ -11,7 +13,23 @@ _SHARES = {
     "accuracy": "Pairs judged rightly",
     "equal_error_rate": "Equal error rate",
 }
-BEST_MARK = "* best, chosen on the test data, so its figures are a little too good"
+_SWEEP_TITLES = {
+    "matched": "named rightly",
+    "misnamed": "wrongly",
+    "strangers_named": "strangers",
+    "rank1": "rank 1",
+    "equal_error_rate": "equal error",
+}
+BEST_MARK = f"* {BEST} It was chosen on the test data, so its figures are a little too good."
+MISTAKES = {
+    "stranger_named": "Photos of strangers that got a name",
+    "misnamed": "Photos of known people that got a wrong name",
+    "left_unknown": "Photos of known people that were left unknown",
+    "no_face": "Photos of known people in which no face was found",
+    "split": "Pairs of one person that were taken for two",
+    "joined": "Pairs of two people that were taken for one",
+    "pair_without_face": "Pairs with a photo in which no face was found",
+}
 
 
 def percent(share: float | None) -> str:
@@ -19,11 +37,20 @@ def percent(share: float | None) -> str:
 
 
 def extent(summary: dict[str, Any]) -> str:
-    counts = ("people", "photos", "splits", "probes", "strangers", "pairs")
-    parts = [f"{name} {summary[name]}" for name in counts if summary.get(name)]
-    return ", ".join(
-        [*parts, f"without a face {summary['no_face']} (counted as misses)"]
-    ).capitalize()
+    """Each person and photo counts once, however often it was tested."""
+    if "pairs" in summary:
+        return (
+            f"{summary['pairs']} pairs of {summary['photos']} photos. Pairs that lack a face, and "
+            f"so count as wrong: {summary['no_face']}."
+        )
+    tested = f"{summary['probes']} photos as probes of known people"
+    tested += f" and {summary['strangers']} as strangers" * bool(summary["strangers"])
+    splits = f", in {summary['splits']} splits" * (summary["splits"] > 1)
+    return (
+        f"{summary['photos']} photos of {summary['people']} people. Tested: {tested}{splits}."
+        + f" Without a face, and so without a name: {summary['no_face']}."
+        * bool(summary["no_face"])
+    )
 
 
 def headline(summary: dict[str, Any]) -> list[tuple[str, str, str]]:
@@ -38,19 +65,46 @@ def headline(summary: dict[str, Any]) -> list[tuple[str, str, str]]:
         rows.append((label, point["true_accept_rate"], point["interval"]))
     for name, share in (summary.get("verify") or {}).items():
         rows.append((f"verify: {name.replace('_', ' ')}", share, ()))
-    return [(label, percent(value), " to ".join(map(percent, ends))) for label, value, ends in rows]
+    return [(label, percent(value), _interval(ends)) for label, value, ends in rows]
+
+
+def swept(sweep: list[dict[str, Any]]) -> list[str]:
+    """The names of the options that a sweep varied."""
+    return list(sweep[0])[: list(sweep[0]).index("rank1")]
 
 
 def sweep_table(sweep: list[dict[str, Any]]) -> tuple[list[str], list[list[str]]]:
-    swept = list(sweep[0])[: list(sweep[0]).index("rank1")]
-    header = [*swept, "rank 1", "95% interval", "matched", "strangers named", "equal error", ""]
-    return header, [
+    options = swept(sweep)
+    rates = [name for name in _SWEEP_TITLES if sweep[0][name] is not None]
+    header = [*(name.replace("_", "-") for name in options), *map(_SWEEP_TITLES.__getitem__, rates)]
+    return [*header, "best"], [
         [
-            *(str(row[name]) for name in swept),
-            percent(row["rank1"]),
-            " to ".join(map(percent, row["rank1_interval"])),
-            *(percent(row[name]) for name in ("matched", "strangers_named", "equal_error_rate")),
+            *(str(row[name]) for name in options),
+            *(percent(row[name]) for name in rates),
             "*" * row["best_on_test_data"],
         ]
         for row in sweep
     ]
+
+
+def csv_table(summary: dict[str, Any]) -> tuple[list[str], list[list[object]]]:
+    """A row for each combination of a sweep, or else one. Each share has its interval's ends."""
+    rows = summary.get("sweep") or [summary]
+    options = swept(rows) if summary.get("sweep") else []
+    shares = [name for name in _SHARES if f"{name}_interval" in rows[0]]
+    last = [
+        name for name in ("probes", "strangers", "pairs", "best_on_test_data") if name in rows[0]
+    ]
+    header = [*options, *(name + end for name in shares for end in ("", "_low", "_high")), *last]
+
+    def cells(row: dict[str, Any]) -> list[object]:
+        ends = ((row[name], *(row[f"{name}_interval"] or (None, None))) for name in shares)
+        values = [*(row[name] for name in options), *sum(ends, ()), *(row[name] for name in last)]
+        return [str(value).lower() if isinstance(value, bool) else value for value in values]
+
+    return header, list(map(cells, rows))
+
+
+def _interval(ends: tuple[float, ...]) -> str:
+    """Resampling cannot show an error that never happened."""
+    return "too few errors" if len(set(ends)) == 1 else " to ".join(map(percent, ends))

@@ -2,12 +2,14 @@
 
 import base64
 import io
+from functools import partial
 from pathlib import Path
 
 from PIL import Image
 
 from eigenfaces.core.errors import OptionError
 from eigenfaces.report.outputs import Output, start_of
+from eigenfaces.report.sections import blocks
 
 TEMPLATES = Path(__file__).with_name("templates")
 # The pages of every release have this, from base.html.
@@ -34,11 +36,13 @@ def write_page(output: Output, template: str, **values: object) -> None:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
+    environment.globals["blocks"] = blocks
+    environment.filters["png"] = partial(data_url, form="PNG")
     text = environment.get_template(template).render(values)
     output.write(text.encode("utf-8", "backslashreplace"))
 
 
 def data_url(picture: Image.Image, form: str = "JPEG") -> str:
     buffer = io.BytesIO()
-    picture.save(buffer, form, quality=80)
+    picture.save(buffer, form, quality=80, compress_level=3)
     return f"data:image/{form.lower()};base64,{base64.b64encode(buffer.getvalue()).decode()}"

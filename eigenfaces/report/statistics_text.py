@@ -1,38 +1,26 @@
 """Explanations as titled tables, for the terminal and the pages alike."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-_MOST_COLUMNS = 12
-_MOST_ROWS = 40
+from eigenfaces.report import worked
+from eigenfaces.report.sections import MOST_ROWS, Section, number, section
+
+# What a distance is, for each classifier. The measure's name goes in the braces.
+DISTANCES = {
+    "nearest": "Here that is the {} distance to the signature of a person's nearest photo.",
+    "centroid": "Here that is the {} distance to a person's mean signature.",
+    "fisher": "Here that is 1 less its cosine with the person's Fisher direction.",
+    "svm": "Here that comes from how far it lies on a person's side of a fitted dividing plane.",
+    "network": "Here that is minus the log of the probability that a small network gives a person.",
+}
 _NOMINAL_FIELDS = ("chi_square", "p", "p_adjusted", "cramers_v", "contingency_coefficient")
-
-
-class Section(NamedTuple):
-    title: str
-    header: Sequence[str] = ()
-    rows: Sequence[Sequence[str]] = ()
-    note: str = ""
-
-
-def number(value: object) -> str:
-    if not isinstance(value, float | np.floating):
-        return "-" if value is None else str(value)
-    size = abs(float(value))
-    if 10 <= size < 1e12:
-        return f"{value:,.2f}".removesuffix(".00")
-    return f"{value:.4g}" if np.isfinite(value) else "-"
-
-
-def section(
-    title: str, header: Sequence[str], rows: Iterable[Sequence[object]], note: str = ""
-) -> Section:
-    cells = [[number(value) for value in row[:_MOST_COLUMNS]] for row in rows]
-    if len(cells) > _MOST_ROWS or len(header) > _MOST_COLUMNS:
-        note = f"{note} Cut short; the JSON has all of it.".strip()
-    return Section(title, header[:_MOST_COLUMNS], cells[:_MOST_ROWS], note)
+_METHODS = (
+    "An exact p tries every arrangement of the rows, a permutation p a seeded sample of them, and "
+    "an approximate p uses the formula for large samples."
+)
 
 
 def table_sections(found: dict[str, Any]) -> Iterator[Section]:
@@ -44,7 +32,7 @@ def table_sections(found: dict[str, Any]) -> Iterator[Section]:
     if names:
         shown = ["n", "mean", "median", "mode", "range", "variance", "deviation"]
         rows = [
-            [n, *(s[k] for k in [*shown, "coefficient_of_variation"])]
+            [n, *(_mode(s) if k == "mode" else s[k] for k in [*shown, "coefficient_of_variation"])]
             for n, s in found["summary"].items()
         ]
         yield section("One variable", ["", *shown, "deviation / mean"], rows)
@@ -54,7 +42,7 @@ def table_sections(found: dict[str, Any]) -> Iterator[Section]:
         numbered = [str(n) for n in range(1, len(found["eigenvalues"]) + 1)]
         yield _matrix("Covariance", names, names, found["covariance"])
         yield _matrix("Correlation", names, names, found["correlation"])
-        yield _eigenvalues(found, _MOST_ROWS)
+        yield _eigenvalues(found, MOST_ROWS)
         yield _matrix("Axes, each of unit length", names, numbered, found["components"].T)
         yield _matrix("Loadings: axes times their deviation", names, numbered, found["loadings"])
     if factors := found["factors"]:
@@ -62,11 +50,9 @@ def table_sections(found: dict[str, Any]) -> Iterator[Section]:
         values = np.column_stack(
             [factors[k] for k in ("communalities", "specific_variances", "loadings")]
         )
-        factor_table = _matrix(
-            "Factor analysis", names, ["communality", "specific", *header], values
-        )
-        yield factor_table._replace(note=factor_table.note or _convergence(factors))
-    yield from _associations(found["associations"])
+        header = ["communality", "specific", *header]
+        yield _matrix("Factor analysis", names, header, values, _convergence(factors))
+    yield from _associations(found["associations"], found["control"])
 
 
 def model_sections(found: dict[str, Any]) -> Iterator[Section]:
@@ -82,6 +68,8 @@ def model_sections(found: dict[str, Any]) -> Iterator[Section]:
         yield Section("Nearest mean", note=boundary_note(found["boundary"]))
     if found["photo"]:
         yield answer_section(found["photo"])
+        steps = worked.answer_steps(found["photo"]).values()
+        yield Section("From there to the answer", note="\n".join(map(str, steps)))
     if found["attributes"]:
         yield from attribute_sections(found["attributes"])
     if found["factors"]:
@@ -102,11 +90,7 @@ def answer_section(photo: dict[str, Any]) -> Section:
         f"{photo['file'] or 'The photo'}: {answer}",
         ["person", "distance", "nearest photo"],
         [list(candidate.values()) for candidate in photo["candidates"]],
-        f"Ranked by the {photo['classifier']} classifier in the {photo['space']} space; "
-        f"{photo['residual_share']:.0%} of the face's squared length lies outside it. The evidence "
-        f"for the first is {photo['evidence']:.3f}, and a name takes {number(photo['threshold'])}: "
-        f"a false match rate of {photo['false_match_rate']:g}, where "
-        f"{photo['allowed_rate']:g} is allowed.",
+        worked.answer_sentence(photo),
     )
 
 
@@ -143,13 +127,13 @@ def attribute_sections(found: dict[str, Any]) -> Iterator[Section]:
             for t in shown
         ],
         f"Each attribute's closest component, and all findings at 5% after Holm's correction for "
-        f"{len(found['tests'])} tests. An effect is a rank correlation.",
+        f"{len(found['tests'])} tests. An effect is a rank correlation. --format json has all.",
     )
     closest_numeric = [test for test in found["strongest"] if "line" in test]
     yield from _cautions(
         [t | {"x": t["attribute"], "y": f"component {t['component']}"} for t in closest_numeric]
     )
-    yield from _associations(found["between"])
+    yield from _associations(found["between"], found["control"])
 
 
 def _conventions(found: dict[str, Any]) -> str:
@@ -165,7 +149,7 @@ def _convergence(factors: dict[str, Any]) -> str:
 
 
 def _some(lines: Sequence[int]) -> str:
-    return ", ".join(map(str, lines[:10])) + (", ..." if len(lines) > 10 else "")
+    return ", ".join(map(str, lines[:10])) + f" and {len(lines) - 10} more" * (len(lines) > 10)
 
 
 def _yes(value: bool) -> str:
@@ -177,10 +161,18 @@ def _missing(missing: dict[str, list[int]], note: str) -> Section:
     return section("Missing values", ["column", "count", "lines"], rows, note)
 
 
-def _matrix(title: str, rows: Sequence[str], columns: Sequence[str], values: Any) -> Section:
-    return section(
-        title, ["", *columns], [[name, *row] for name, row in zip(rows, values, strict=True)]
-    )
+def _matrix(
+    title: str, rows: Sequence[str], columns: Sequence[str], values: Any, note: str = ""
+) -> Section:
+    cells = [[name, *row] for name, row in zip(rows, values, strict=True)]
+    return section(title, ["", *columns], cells, note)
+
+
+def _mode(summary: dict[str, Any]) -> str:
+    modes = summary["modes"]
+    if len(modes) > 3:
+        return f"{len(modes)} values tie"
+    return " and ".join(map(number, modes)) or "none"
 
 
 def _eigenvalues(found: dict[str, Any], most: int) -> Section:
@@ -192,6 +184,9 @@ def _eigenvalues(found: dict[str, Any], most: int) -> Section:
         for n, (value, share, sum_) in enumerate(columns, 1)
     ]
     note = f"The total variance is {number(found['total_variance'])}."
+    note += f" These are the first {most} of {len(found['shares'])}." * (
+        most < len(found["shares"])
+    )
     return section(
         "Principal components", ["component", "eigenvalue", "share", "cumulative"], rows, note
     )
@@ -201,63 +196,70 @@ def _pair(test: dict[str, Any]) -> str:
     return f"{test['x']}, {test['y']}"
 
 
-def _associations(tests: list[dict[str, Any]]) -> Iterator[Section]:
+def _associations(tests: list[dict[str, Any]], control: str | None) -> Iterator[Section]:
+    """`control` is held fixed in the partial correlations and between groups, and nowhere else."""
     tests = sorted(tests, key=lambda test: test["p"] or 0)
     numeric, groups, nominal = (
         [t for t in tests if t["kind"] == k] for k in ("numeric", "groups", "nominal")
     )
-    note = "Adjusted p is by Holm's method, over all pairs."
+    held, plain = (f", with {what} held fixed" if control else "" for what in (control, "nothing"))
+    holm = f"Adjusted p is by Holm's method, over all {len(tests)} pairs."
+    if numeric and control:
+        rows = [[_pair(t), t["n"], *t["partial"].values(), t["p_adjusted"]] for t in numeric]
+        header = ["x, y", "n", "partial Spearman", "p", "adjusted p"]
+        note = f"{holm} Rows that lack {control} are left out of every test."
+        yield section(f"Rank correlations{held}", header, rows, note)
     if numeric:
-        rows = [
-            [_pair(t), t["n"], *t["pearson"].values(), t["p_adjusted"], *t["line"].values()]
-            for t in numeric
-        ]
-        if numeric[0]["p"] is None:
-            note = (
-                "Probability weights describe a distribution, not a sample, so there are no tests."
-            )
-        elif numeric[0]["partial"]:
-            note += " It is that of the partial correlation."
-        yield section(
-            "Pearson's r and the least-squares line",
-            ["x, y", "n", "r", "t", "p", "adjusted p", "slope", "intercept"],
-            rows,
-            note,
-        )
-    if ranked := [t for t in numeric if "spearman" in t]:
-        header = ["x, y", "Spearman", "p", "Kendall", "p"] + ["partial", "p"] * bool(
-            ranked[0]["partial"]
-        )
-        rows = [
-            [
-                _pair(t),
-                t["spearman"]["rho"],
-                t["spearman"]["p"],
-                *t["kendall"].values(),
-                *(t["partial"] or {}).values(),
-            ]
-            for t in ranked
-        ]
-        yield section("Rank correlations", header, rows, "p is exact for up to 8 rows.")
-        yield from _cautions(ranked)
+        yield from _correlations(numeric, plain, None if control else holm)
     if groups:
-        rows = [[_pair(t), t["n"], t["h"], t["share"], t["p"], t["p_adjusted"]] for t in groups]
+        fields = "n", "h", "share", "p", "p_adjusted", "method"
         yield section(
-            "Numbers by group (Kruskal-Wallis)",
-            ["group, value", "n", "H", "share", "p", "adjusted p"],
-            rows,
+            f"Numbers by group (Kruskal-Wallis){held}",
+            ["group, value", "n", "H", "share", "p", "adjusted p", "p is"],
+            [[_pair(t), *(t[name] for name in fields)] for t in groups],
+            f"The share is that of the ranks' variance that the groups explain. {_METHODS}",
         )
-    for t in nominal[:10]:
-        rare = (t["smallest_expected"] or 5) < 5 and "shuffled" not in t.get("unit", "")
-        chi, p, adjusted, v, c = (number(t[name]) for name in _NOMINAL_FIELDS)
-        note = (
-            f"Chi-square {chi} on {t['freedom']} degrees of freedom, p {p} (adjusted {adjusted}). "
-            f"Cramér's V {v}, contingency coefficient {c}."
-            + (f" Counted by {t['unit']}." if "unit" in t else "")
-            + (" Some expected counts are under 5, so p is rough." if rare else "")
-        )
-        down, across = t["levels"]
-        yield _matrix(f"{t['x']} by {t['y']}", down, across, t["table"])._replace(note=note)
+    for test in nominal:
+        title, (down, across) = f"{test['x']} by {test['y']}{plain}", test["levels"]
+        yield _matrix(title, down, across, test["table"], _nominal_note(test))
+
+
+def _correlations(tests: list[dict[str, Any]], plain: str, holm: str | None) -> Iterator[Section]:
+    """`holm` is the note on adjusted p, if that belongs to Pearson's r."""
+    adjusted = ["p_adjusted"] if holm else []
+    rows = [
+        [_pair(t), t["n"], *t["pearson"].values(), *map(t.get, adjusted), *t["line"].values()]
+        for t in tests
+    ]
+    header = ["x, y", "n", "r", "t", "p", *["adjusted p"] * len(adjusted), "slope", "intercept"]
+    title = f"Pearson's r and the least-squares line{plain}"
+    if tests[0]["p"] is None:
+        note = "Probability weights describe a distribution, not a sample, so there are no tests."
+        yield section(title, header, rows, note)
+        return
+    yield section(title, header, rows, f"Its t test assumes normal data. {holm or ''}")
+    rows = [
+        [_pair(t), ranks["rho"], ranks["p"], *t["kendall"].values(), ranks["method"]]
+        for t in tests
+        for ranks in [t["spearman"]]
+    ]
+    header = ["x, y", "Spearman", "p", "Kendall", "p", "p is"]
+    yield section(f"Rank correlations{plain}", header, rows, _METHODS)
+    yield from _cautions(tests)
+
+
+def _nominal_note(test: dict[str, Any]) -> str:
+    chi, p, adjusted, v, c = (number(test[name]) for name in _NOMINAL_FIELDS)
+    strength = f"Cramér's V is {v}, and the contingency coefficient {c}."
+    if test["p"] is None:
+        return strength
+    rare = test["smallest_expected"] < 5 and "shuffled" not in test.get("unit", "")
+    return (
+        f"Chi-square is {chi} on {test['freedom']} degrees of freedom, with p {p} "
+        f"(adjusted {adjusted}). {strength}"
+        + (f" Counted by {test['unit']}." if "unit" in test else "")
+        + " Some expected counts are under 5, so p is rough." * bool(rare)
+    )
 
 
 def _cautions(tests: list[dict[str, Any]]) -> Iterator[Section]:

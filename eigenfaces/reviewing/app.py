@@ -15,7 +15,7 @@ from eigenfaces.reviewing.screens import Screens
 
 MAX_REQUEST_BYTES = 2_000_000
 _STATIC = Path(__file__).with_name("static")
-_FILES = {path.name: path for path in (*_STATIC.iterdir(), TEMPLATES / "tiles.css")}
+_FILES = {path.name: path for path in (*_STATIC.iterdir(), *TEMPLATES.glob("*.css"))}
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'",

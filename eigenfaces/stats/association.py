@@ -1,16 +1,17 @@
 """How two variables go together, for independent rows."""
 
-from itertools import permutations
+import math
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from eigenfaces.arrays import Array, unit
+from eigenfaces.stats import permutation
 from eigenfaces.stats.describe import correlation, covariance
 
-EXACT_UP_TO = 8  # rows for which every order is tried, which is right with ties too
 SIGNIFICANCE = 0.05
+_ROUNDING = 1e-14  # a correlation this close to 1 is perfect
 
 
 def numeric(x: Array, y: Array, weights: Array | None = None) -> dict[str, Any]:
@@ -35,23 +36,45 @@ def numeric(x: Array, y: Array, weights: Array | None = None) -> dict[str, Any]:
 
 def t_test(r: float, freedom: int) -> tuple[float, float]:
     """Of a correlation against zero, two-sided."""
-    t = r * np.sqrt(freedom / max(1 - r * r, 1e-300))
-    return t, 2 * stats.t.sf(abs(t), freedom) if freedom > 0 else 1.0
+    if freedom <= 0:
+        return 0.0, 1.0
+    if 1 - abs(r) < _ROUNDING:
+        return math.copysign(math.inf, r), 0.0
+    t = r * np.sqrt(freedom / (1 - r * r))
+    return t, 2 * stats.t.sf(abs(t), freedom)
 
 
 def rank_correlations(x: Array, y: Array) -> dict[str, Any]:
+    """Spearman's and Kendall's, with two-sided p values."""
     (rho, rho_p), (tau, tau_p) = stats.spearmanr(x, y), stats.kendalltau(x, y)
-    exact = len(x) <= EXACT_UP_TO
-    if exact:
-        a, b = (stats.rankdata(values) - (len(x) + 1) / 2 for values in (x, y))
-        orders = b[np.array(list(permutations(range(len(x)))))]  # the first is the observed one
-        i, j = np.triu_indices(len(x), 1)
-        concordance = np.sign(orders[:, i] - orders[:, j]) @ np.sign(a[i] - a[j])
-        rho_p, tau_p = (np.mean(abs(s) >= abs(s[0]) - 1e-9) for s in (orders @ a, concordance))
+    method: permutation.Method = "approximate"
+    if permutation.is_needed(x, y):
+        ranks = (stats.rankdata(values) - (len(x) + 1) / 2 for values in (x, y))
+        moved, fixed = sorted(ranks, key=permutation.log_arrangements)
+        rho_p, method = permutation.chance(fixed, moved, _size_of_product)
+        tau_p, _ = permutation.chance(fixed, moved, _concordance)
     return {
-        "spearman": {"rho": rho, "p": rho_p, "exact": exact},
+        "spearman": {"rho": rho, "p": rho_p, "exact": method == "exact", "method": method},
         "kendall": {"tau": tau, "p": tau_p},
     }
+
+
+def _size_of_product(fixed: Array, orders: Array) -> Array:
+    result: Array = abs(orders @ fixed)
+    return result
+
+
+def _concordance(fixed: Array, orders: Array) -> Array:
+    """The size of Kendall's S: the pairs that agree in their order, less those that disagree."""
+    by_fixed = np.argsort(fixed)
+    fixed, orders = fixed[by_fixed], orders[:, by_fixed]
+    before, through = (np.searchsorted(fixed, fixed, side) for side in ("left", "right"))
+    total = np.zeros(len(orders))
+    for level in np.unique(orders[0])[1:]:
+        lower = np.pad((orders < level).cumsum(axis=1), ((0, 0), (1, 0)))
+        balance = lower[:, before] - (lower[:, -1:] - lower[:, through])
+        total += (balance * (orders == level)).sum(axis=1)
+    return abs(total)
 
 
 def design(values: Array, nominal: bool) -> Array:
@@ -73,16 +96,33 @@ def partial_rank(x: Array, y: Array, fixed: Array) -> dict[str, float]:
     """Spearman's correlation with the columns of a `design` held fixed."""
     left, used = residuals(stats.rankdata(np.column_stack([x, y]), axis=0), fixed)
     rho = float(np.prod(unit(left.T), axis=0).sum())
-    return {"rho": rho, "p": t_test(rho, max(0, len(x) - used - 1))[1]}
+    p = t_test(rho, len(x) - used - 1)[1]
+    if permutation.is_needed(x, y):  # residuals are only nearly exchangeable, so this is a floor
+        p = max(p, permutation.chance(left[:, 0], left[:, 1].round(9), _size_of_product)[0])
+    return {"rho": rho, "p": p}
 
 
-def between_groups(values: Array, groups: Array) -> dict[str, float]:
+def between_groups(values: Array, groups: Array) -> dict[str, Any]:
     """Kruskal and Wallis's test, with the share of the ranks' variance that the groups explain."""
-    samples = [values[groups == group] for group in np.unique(groups)]
     if np.ptp(values) == 0:
-        return {"h": 0.0, "p": 1.0, "share": 0.0}
-    h, p = stats.kruskal(*samples)
-    return {"h": h, "p": p, "share": h / (len(values) - 1)}
+        return {"h": 0.0, "p": 1.0, "share": 0.0, "method": "exact"}
+    levels, sizes = np.unique(groups, return_counts=True)
+    h, p = stats.kruskal(*(values[groups == level] for level in levels))
+    method: permutation.Method = "approximate"
+
+    def between(ranks: Array, members: Array) -> Array:
+        """It rises with H. Either of the two may be many arrangements."""
+        sums = np.array([(ranks * (members == level)).sum(axis=1) for level in levels])
+        result: Array = (1 / sizes) @ sums**2
+        return result
+
+    if permutation.is_needed(values, groups):
+        ranks = stats.rankdata(values) - (len(values) + 1) / 2
+        if permutation.log_arrangements(groups) <= permutation.log_arrangements(ranks):
+            p, method = permutation.chance(ranks, groups, between)
+        else:
+            p, method = permutation.chance(groups, ranks, lambda own, moved: between(moved, own))
+    return {"h": h, "p": p, "share": h / (len(values) - 1), "method": method}
 
 
 def contingency(a: Array, b: Array, weights: Array | None = None) -> Array:

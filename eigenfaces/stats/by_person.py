@@ -34,10 +34,9 @@ def score_tests(
             head | {"test": "Kruskal-Wallis", "effect": t["share"] ** 0.5, "p": t["p"]}
             for t in tests
         ]
-    exact = fixed is None and len(own) <= association.EXACT_UP_TO
     tests = [
         association.rank_correlations(own, column)["spearman"]
-        if exact and np.ptp(column)
+        if fixed is None and len(own) > 2 and np.ptp(column)
         else association.partial_rank(own, column, held)
         for column in means.T
     ]

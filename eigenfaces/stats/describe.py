@@ -28,6 +28,19 @@ def describe(rows: Array, weights: Array | None = None) -> dict[str, Array]:
     }
 
 
+def modes(values: Array, weights: Array | None = None) -> list[float]:
+    """The most common values. There is none if several are all equally common."""
+    levels, index = np.unique(values, return_inverse=True)
+    mass = np.bincount(index, weights)
+    top = np.isclose(mass, mass.max(), rtol=1e-12, atol=0)
+    return [] if len(levels) > 1 and top.all() else levels[top].tolist()
+
+
+def sample(count: int, most: int) -> Array:
+    """The indices of at most so many of `count` rows: a seeded random sample, in order."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:most])
+
+
 def covariance(rows: Array, weights: Array | None = None) -> Array:
     ddof = 1 if weights is None else 0
     return np.atleast_2d(np.cov(rows, rowvar=False, aweights=weights, ddof=ddof))

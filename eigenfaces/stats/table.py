@@ -1,6 +1,5 @@
 """Read a CSV into numeric and nominal columns, and say what was set aside."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -11,12 +10,12 @@ import numpy as np
 from eigenfaces.arrays import Array
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.names import as_name, folded
-from eigenfaces.inputs.delimited import MAX_CELLS, Row, read_with_delimiter
+from eigenfaces.inputs.delimited import MAX_CELLS, read_with_delimiter
 from eigenfaces.inputs.numbers import Decimal, is_missing, is_number, parse
+from eigenfaces.stats.layout import layout
 
 MAX_COLUMNS = 500
 _LARGEST = 1e70  # so that fourth powers neither overflow nor vanish
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\s*:?", re.I)
 
 
 class Column(NamedTuple):
@@ -28,9 +27,6 @@ class Column(NamedTuple):
     def present(self) -> Array:
         result: Array = ~np.isnan(self.values)
         return result
-
-    def take(self, rows: Array) -> "Column":
-        return self._replace(values=self.values[rows])
 
     def text(self, row: int) -> str:
         value = self.values[row]
@@ -58,11 +54,17 @@ class DataTable(NamedTuple):
 
 
 def read_table(
-    path: Path, nominal: Collection[str] = (), decimal: Decimal | None = None
+    path: Path,
+    nominal: Collection[str] = (),
+    decimal: Decimal | None = None,
+    header: bool | None = None,
 ) -> DataTable:
-    """The columns in `nominal` are names even if they look like numbers."""
+    """The columns in `nominal` are names even if they look like numbers.
+
+    `header` says whether the first row is one. By default, the rows tell.
+    """
     rows, delimiter = read_with_delimiter(path)
-    names, body, notices = _layout(rows, path)
+    names, body, notices = layout(rows, path, header)
     if len(names) > MAX_COLUMNS or len(names) * len(body) > MAX_CELLS:
         raise SourceError(
             f"{path} is over the limit of {MAX_COLUMNS} columns or {MAX_CELLS:,} cells."
@@ -72,7 +74,7 @@ def read_table(
     numeric = [name for name in cells if name.casefold() not in forced and _is_numeric(cells[name])]
     lines = np.array([row.line for row in body])
     decimal = decimal or _decimal_mark([cells[name] for name in numeric], delimiter, lines, path)
-    columns = []
+    columns, na_in_numbers = [], any("NA" in cells[name] for name in numeric)
     for name, own in cells.items():
         if name in numeric:
             values = [np.nan if is_missing(cell) else parse(cell, decimal) for cell in own]
@@ -87,18 +89,26 @@ def read_table(
                 raise SourceError(f"{path}: all numbers in {name!r} are too small. Rescale them.")
             columns.append(Column(name, np.where(abs(numbers) < 1 / _LARGEST, 0, numbers)))
         else:
-            columns.append(_nominal_column(name, own, exact=name.casefold() in forced))
+            exact = name.casefold() in forced
+            na_is_level = "NA" in own and not exact and (not na_in_numbers or _are_codes(own))
+            columns.append(_nominal_column(name, own, exact, na_is_level))
+            if na_is_level:
+                notices.append(
+                    f"NA in {name!r} is a category. For a missing value, leave it empty."
+                )
     return DataTable(columns, lines, notices)
 
 
-def _nominal_column(name: str, cells: Sequence[str], exact: bool) -> Column:
-    """Red, red and "red." are one level, and NA is missing, unless the cells are `exact` names."""
+def _nominal_column(name: str, cells: Sequence[str], exact: bool, na_is_level: bool) -> Column:
+    """Red, red and "red." are one level, and n/a is missing, unless the cells are `exact` names."""
 
     def key(cell: str) -> str:
         return as_name(cell) if exact else folded(cell).rstrip(".")
 
     given = [
-        cell for cell, _ in Counter(cells).most_common() if cell and (exact or not is_missing(cell))
+        cell
+        for cell, _ in Counter(cells).most_common()
+        if cell and (exact or not is_missing(cell) or (na_is_level and cell == "NA"))
     ]
     spelling = {key(cell): cell for cell in reversed(given)}  # the most common one
     number = {cell: float(n) for n, cell in enumerate(sorted(spelling.values()))}
@@ -106,54 +116,9 @@ def _nominal_column(name: str, cells: Sequence[str], exact: bool) -> Column:
     return Column(name, np.array([index.get(cell, np.nan) for cell in cells]), tuple(number))
 
 
-def _layout(rows: list[Row], path: Path) -> tuple[dict[str, int], list[Row], list[str]]:
-    """Each name with its column, the data rows, and notices on the rows around them."""
-    filled = [sum(map(bool, row.cells)) for row in rows]
-    if len(rows) < 2:
-        raise SourceError(f"{path} has no table: it needs a header and at least two rows.")
-    usual = max(
-        Counter(filled).items(), key=lambda item: (item[0] > 1 and item[1] > 1, item[1], item[0])
-    )[0]
-    start = next(i for i, count in enumerate(filled) if count >= max(min(usual, 2), usual - 1))
-    aside, body = [row for row in rows[:start] if not row.cells[0].startswith("sep=")], rows[start:]
-
-    def has_numbers(row: Row) -> bool:
-        return any(map(is_number, row.cells))
-
-    # A first row is data only if it has a number wherever the second row has one.
-    second = body[1].cells if len(body) > 1 else []
-    like_data = has_numbers(body[0]) and all(
-        is_number(body[0].cell(i)) for i, cell in enumerate(second) if is_number(cell)
-    )
-    header = Row(0, []) if like_data else body.pop(0)
-    aside += [row for row in body if row.cells == header.cells]
-    body = [row for row in body if row.cells != header.cells]
-    while body and usual > 1:
-        first, *others = (cell for cell in body[-1].cells if cell)
-        note = not others and not is_number(first) and " " in first
-        if not (note or _TOTAL.fullmatch(first)):
-            break
-        aside.append(body.pop())
-    if len(body) < 2:
-        raise SourceError(f"{path} has no table: it needs a header and at least two rows.")
-    width = len(header.cells or body[0].cells)
-    if long := next((row for row in body if any(row.cells[width:])), None):
-        raise SourceError(
-            f"{path}, line {long.line}: more cells than columns. "
-            "With decimal commas, separate the columns by semicolons."
-        )
-
-    names: dict[str, int] = {}
-    for index in range(width):
-        if header.cell(index) or any(row.cell(index) for row in body):
-            name = header.cell(index) or (f"column {index + 1}" if like_data or index else "")
-            if name in names:
-                raise SourceError(f"{path} has two columns named {name!r}. Rename one.")
-            names[name] = index
-    notices = [f"Line {row.line} is not data: {' '.join(row.cells).strip()[:60]}" for row in aside]
-    if like_data:
-        notices.append("The first row has numbers, so it is taken as data and not as a header.")
-    return names, body, notices
+def _are_codes(cells: list[str]) -> bool:
+    """As EU and AS are. Among them, NA is one too, even in a table that uses it for missing."""
+    return all(len(cell) <= 5 and cell.isupper() for cell in set(cells) if not is_missing(cell))
 
 
 def _is_numeric(cells: list[str]) -> bool:

@@ -42,7 +42,9 @@ function reset() {
   original = bytes(face.pixels);
   signature = [...face.signature];
   sliders.forEach(({ input }, component) => {
-    input.value = signature[component] / data.deviations[component];
+    const value = signature[component] / data.deviations[component];
+    const reach = Math.max(4, Math.ceil(Math.abs(value)));
+    Object.assign(input, { min: -reach, max: reach, value });
   });
   draw();
 }
@@ -51,7 +53,7 @@ const sliders = data.deviations.slice(0, 10).map((deviation, component) => {
   const label = document.createElement("label");
   const output = document.createElement("output");
   const input = document.createElement("input");
-  Object.assign(input, { type: "range", min: -4, max: 4, step: 0.1 });
+  Object.assign(input, { type: "range", autocomplete: "off", step: 0.1 });
   input.oninput = () => {
     signature[component] = input.valueAsNumber * deviation;
     draw();
@@ -65,3 +67,5 @@ byId("face").append(...data.faces.map(({ name }) => new Option(name)));
 Object.assign(byId("count"), { max: data.deviations.length, value: 10, oninput: draw });
 byId("face").onchange = byId("reset").onclick = reset;
 reset();
+// After Back, a browser may put old values into the controls without telling them.
+addEventListener("pageshow", () => setTimeout(reset));
