@@ -95,7 +95,7 @@ def _with_key(figure: Figure, labels: list[Label]) -> list[Label]:
     return [label for label in labels if not label.keyed] + numbered
 
 
-def _width(text: str, size: int, longest: int = 28) -> float:
+def _width(text: str, size: float, longest: int = 28) -> float:
     """In points."""
     style = literal(text, longest=longest, size=size)
     return text_to_path.get_text_width_height_descent(style["s"], style["fontproperties"], False)[0]

@@ -69,8 +69,9 @@ def _is_footer(body: list[Row]) -> bool:
 
 def _is_header(first: Row, rest: list[Row], path: Path) -> bool:
     """A row with a number above every number can still be a header: of years, say."""
+    rest = [row for row in rest if any(map(is_number, row.cells))]
     columns = [i for i, cell in enumerate(rest[0].cells if rest else ()) if is_number(cell)]
-    if not any(map(is_number, first.cells)) or not all(is_number(first.cell(i)) for i in columns):
+    if not columns or not all(is_number(first.cell(i)) for i in columns):
         return True
 
     def numbers(row: Row) -> list[float]:
@@ -83,8 +84,6 @@ def _is_header(first: Row, rest: list[Row], path: Path) -> bool:
         steps = {b - a for a, b in pairwise(numbers(row))}
         return len(steps) == 1 and 0 not in steps and all(row.cell(i).isdigit() for i in columns)
 
-    if not columns:
-        return False
     below = zip(numbers(first), zip(*map(numbers, rest), strict=True), strict=True)
     stands_out = len(rest) > 2 and all(
         not min(own) - 3 * (max(own) - min(own)) <= top <= max(own) + 3 * (max(own) - min(own))
