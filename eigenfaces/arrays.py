@@ -21,12 +21,51 @@ def unit(rows: Array) -> Array:
     return result
 
 
-def group_means(rows: Array, groups: Array) -> Array:
-    """Mean row of each group, for groups numbered 0, 1, ... with none empty."""
-    counts = np.bincount(groups)
-    sums = np.add.reduceat(rows[np.argsort(groups, kind="stable")], np.cumsum(counts) - counts)
-    result: Array = sums / counts[:, None].astype(rows.dtype)
+def at_least(values: Array, floor: float) -> Array:
+    """Raise contiguous float32 values to a floor, in place.
+
+    numpy's maximum is vectorized for two arrays, but not for an array and a number.
+    """
+    flat, floors = values.reshape(-1), _filled(floor)
+    rest = len(flat) % len(floors)
+    for part in (flat[:rest], flat[rest:].reshape(-1, len(floors))):
+        np.maximum(part, floors[: part.shape[-1]], out=part)
+    return values
+
+
+@cache
+def _filled(value: float) -> Array:
+    return np.full(8192, value, np.float32)
+
+
+def packed(rows: Array) -> Array:
+    """Rows (n, variables) in 8 bits, each scaled to fill the range. Only their directions stay."""
+    scaled = rows * (127 / (abs(rows).max(axis=1, keepdims=True) + 1e-12))
+    result: Array = np.round(scaled, out=scaled).astype(np.int8)
     return result
+
+
+def unpacked(rows: Array) -> Array:
+    """Unit rows from `packed` ones. Their cosines are off by about 0.0001."""
+    return unit(rows.astype(np.float32))
+
+
+def group_sums(rows: Array, groups: Array) -> Array:
+    """The sum of each group's rows, for groups numbered 0, 1, ... with none empty."""
+    counts, order = np.bincount(groups), np.argsort(groups, kind="stable")
+    starts = np.cumsum(counts) - counts
+    # numpy's reduceat adds value by value, which is many times slower than adding whole rows.
+    sums: Array = rows[order[starts]]
+    for group in np.flatnonzero(counts > 1).tolist():
+        sums[group] = rows[order[starts[group] : starts[group] + counts[group]]].sum(axis=0)
+    return sums
+
+
+def group_means(rows: Array, groups: Array) -> Array:
+    """As `group_sums`, for rows of floats."""
+    means = group_sums(rows, groups)
+    means /= np.bincount(groups)[:, None].astype(rows.dtype)
+    return means
 
 
 def affine(rows: Array, weights: Array) -> Array:

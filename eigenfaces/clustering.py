@@ -17,8 +17,8 @@ from eigenfaces.inputs.photos import Photo
 from eigenfaces.loader import BATCH, load_batch
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.groups import MAX_FACES, group_faces
+from eigenfaces.matching.neighbors import linked_parts
 from eigenfaces.parallel.batches import Progress, in_batches
-from eigenfaces.parallel.cores import blas_on_all_cores
 from eigenfaces.scanning import load_indexed
 from eigenfaces.settings import Settings
 from eigenfaces.storage import store
@@ -43,7 +43,7 @@ def cluster(
         min_face: The narrowest face to look for, in pixels. Default: by the photo's size.
         embedding: The ONNX file of a face network to describe the faces with.
         model: A model's path. Photos that the index beside it has are not read again.
-        progress: Called with how many photos are read, and of how many.
+        progress: Called with how much of each phase is done, and of how much.
     """
     photos = expand(photos)
     _check_amount(len(photos), "photos")
@@ -66,7 +66,10 @@ def cluster(
     faces = [loaded[index].faces[number] for _, number, index in order]
     numbers = (
         _group_numbers(
-            Cuts.of(faces, recipe.frame), [index for *_, index in order], settings.describer
+            Cuts.of(faces, recipe.frame),
+            [index for *_, index in order],
+            settings.describer,
+            progress,
         )
         if faces
         else []
@@ -95,16 +98,15 @@ def cluster(
     return rows
 
 
-def _group_numbers(faces: Cuts, photos: list[int], describer: Describer) -> list[int | None]:
+def _group_numbers(
+    faces: Cuts, photos: list[int], describer: Describer, progress: Progress | None
+) -> list[int | None]:
     """1 for the largest group, 2 for the next; None for a face on its own. Copies count once."""
-    originals = np.arange(len(faces))
-    for copy, earlier in copy_pairs(faces.pixels):
-        originals[copy] = originals[earlier]
+    originals = linked_parts(len(faces), copy_pairs(faces.pixels))
     distinct, of_distinct = np.unique(originals, return_inverse=True)
-    described, scoring = describer.describe_all(faces).take(distinct), describer.scoring
+    described, scoring = describer.describe_packed(faces[distinct], progress), describer.scoring
     assert isinstance(scoring, CosineScoring)
-    with blas_on_all_cores():
-        groups = group_faces(described, np.take(photos, distinct), scoring.strangers)
+    groups = group_faces(described, np.take(photos, distinct), scoring.strangers, progress)
     counted = np.bincount(groups)
     groups = groups[of_distinct]
     ranks = np.argsort(np.argsort(-np.bincount(groups) * (counted > 1), kind="stable"))
@@ -114,6 +116,6 @@ def _group_numbers(faces: Cuts, photos: list[int], describer: Describer) -> list
 def _check_amount(amount: int, what: str) -> None:
     if amount > MAX_FACES:
         raise SourceError(
-            f"{amount} {what} is over the limit of {MAX_FACES} for clustering. Cluster a part, "
+            f"{amount:,} {what} is over the limit of {MAX_FACES:,} for clustering. Cluster a part, "
             "train on the groups, and identify the rest."
         )

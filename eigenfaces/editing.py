@@ -21,6 +21,7 @@ from eigenfaces.labeling import held_as, paths_naming, pointed_at, with_held_fac
 from eigenfaces.loader import Loaded, load_batch
 from eigenfaces.model import Model
 from eigenfaces.parallel.batches import Progress
+from eigenfaces.refitting import refit
 from eigenfaces.trainer import fit
 
 
@@ -78,7 +79,7 @@ def rename(model: Model, old: str, new: str, *, progress: Progress | None = None
         f._replace(entry=f.entry._replace(person=new)) for f in faces if f.entry.person == old
     ]
     others = [face for face in faces if face.entry.person != old]
-    return fit(with_answers(others, renamed), model.recipe, model.settings, progress=progress)
+    return refit(model, with_answers(others, renamed), progress=progress)
 
 
 def with_answers(faces: Iterable[LabeledFace], answers: Iterable[LabeledFace]) -> list[LabeledFace]:
@@ -198,7 +199,7 @@ def _with_photos(
             )
     kept = [face for index, face in enumerate(old.items()) if index not in overruled]
     notes = notes.joined(Notes(notices=tuple(notices)))
-    return fit(kept + new, model.recipe, model.settings, notes, progress)
+    return refit(model, kept + new, notes, progress)
 
 
 def _with_its_face(recipe: Recipe, photo: Labeled, loaded: Loaded) -> Loaded:

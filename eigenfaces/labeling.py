@@ -24,7 +24,8 @@ def held_as(photo: Loaded, known: FaceSet) -> list[list[int]]:
         if (box := known.entries[index].box) is not None:
             number = pointed_at(photo.faces, box)
         else:  # from format 1, which kept no places
-            likeness = [close_likeness(face.pixels, known.pixels[index]) for face in photo.faces]
+            cuts = np.stack([face.pixels for face in photo.faces])
+            likeness = close_likeness(cuts, known.pixels[[index] * len(cuts)])
             number = int(np.argmax(likeness)) if max(likeness) > _SAME_CUT else None
         if number is not None:
             held[number].append(index)

@@ -171,14 +171,14 @@ class Model(Parts):
         A face that the model holds, under the indices in `held`, has its own person first.
         """
         order = comparison.distances.copy()
-        for probe, indices in enumerate(held):
+        for probe, indices in ((probe, own) for probe, own in enumerate(held) if own):
             order[probe, self.faces.labels[indices]] -= 1 + 2 * abs(order[probe]).max()
         ranks = np.argsort(order, axis=1, kind="stable")[:, :top]
+        faces = [self.matcher.gallery.nearest_faces(comparison.signatures, own) for own in ranks.T]
         for probe, chance in enumerate(comparison.false_match_rates(ranks[:, 0]).tolist()):
-            signature = comparison.signatures.take(slice(probe, probe + 1))
             candidates = []
-            for person in ranks[probe].tolist():
-                nearest = self.faces.entries[self.matcher.gallery.nearest_face(signature, person)]
+            for person, column in zip(ranks[probe].tolist(), faces, strict=True):
+                nearest = self.faces.entries[column[probe]]
                 distance = round(float(comparison.distances[probe, person]), 4)
                 candidates.append(Candidate(nearest.person, distance, nearest.photo))
             best, named = candidates[0], bool(held[probe]) or chance <= rate

@@ -68,6 +68,7 @@ def _take_answers(target: Path) -> None:
         return
     from eigenfaces.editing import with_answers
     from eigenfaces.recutting import OldFace, cut_again
+    from eigenfaces.refitting import refit
     from eigenfaces.storage import index
     from eigenfaces.trainer import fit
 
@@ -75,11 +76,8 @@ def _take_answers(target: Path) -> None:
         waiting = stored.waiting()
     if not waiting:
         return
-    settings, recipe, faces = waiting[-1].settings, waiting[-1].recipe, []
-    if target.exists() and target.stat().st_size:
-        with store.reading(target) as contents:
-            settings, recipe, saved = schema.decode_source(contents)
-        faces = saved.items()
+    model = load(target) if target.exists() and target.stat().st_size else None
+    settings, recipe = (model or waiting[-1]).settings, (model or waiting[-1]).recipe
     answers = []
     for _, face, its_settings, its_recipe in waiting:
         if not face.entry.person or (
@@ -89,8 +87,9 @@ def _take_answers(target: Path) -> None:
         else:  # the model was trained anew since the answer was given
             old = OldFace(face, its_recipe, face.entry.photo)
             answers += cut_again([old], recipe._replace(measurer=settings.embedding), None)[0]
-    if faces := with_answers(faces, answers):
-        store.write(fit(faces, recipe, settings), target, from_index=True)
+    if faces := with_answers(model.faces.items() if model else [], answers):
+        new = refit(model, faces) if model else fit(faces, recipe, settings)
+        store.write(new, target, from_index=True)
     else:
         target.unlink(missing_ok=True)  # a model of nobody cannot be saved
     with index.opened(store.index_of(target)) as stored:

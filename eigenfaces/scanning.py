@@ -7,9 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from eigenfaces.arrays import Array
+from eigenfaces.arrays import packed
 from eigenfaces.core.faces import Cuts
 from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Skipped
@@ -101,14 +99,6 @@ def load_indexed(index_path: Path, photos: Sequence[Photo], recipe: Recipe) -> l
     return [known.get(number) or next(others) for number in range(len(photos))]
 
 
-def in_8_bits(rows: Array) -> Array:
-    """Rows (n, variables), each scaled to fill the range. Only their directions matter."""
-    result: Array = np.round(rows * (127 / (abs(rows).max(axis=1, keepdims=True) + 1e-12))).astype(
-        np.int8
-    )
-    return result
-
-
 def _save(stored: Index, one: _Read, method: str) -> None:
     digest = one.loaded.digest
     stored.db.execute(
@@ -125,7 +115,7 @@ def _save(stored: Index, one: _Read, method: str) -> None:
     stored.db.execute("DELETE FROM faces WHERE digest = ?", (digest,))
     stored.db.execute("REPLACE INTO scans VALUES (?, ?)", (digest, method))
     if one.described:
-        rows, vagueness = in_8_bits(one.described.rows), one.described.vagueness.tolist()
+        rows, vagueness = packed(one.described.rows), one.described.vagueness.tolist()
         for parts in zip(one.loaded.faces, rows, vagueness, strict=True):
             stored.add_face(digest, *parts)
 

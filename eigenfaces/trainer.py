@@ -14,7 +14,7 @@ from typing import Unpack
 
 import numpy as np
 
-from eigenfaces.arrays import Array
+from eigenfaces.arrays import Array, unpacked
 from eigenfaces.choosing import choose_faces, load_labeled
 from eigenfaces.core.errors import OptionError, SourceError
 from eigenfaces.core.faces import Cuts, FaceSet, LabeledFace
@@ -30,13 +30,13 @@ from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.sources import Source, gather
 from eigenfaces.labeling import conflicts, doubt_notices, twin_notices
-from eigenfaces.loader import BATCH
 from eigenfaces.matching import learned
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.held_out import estimate
 from eigenfaces.matching.matcher import Matcher
+from eigenfaces.matching.scoring import Scoring
 from eigenfaces.model import Model
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import Progress
 from eigenfaces.parallel.cores import blas_on_all_cores, blas_on_one_core
 from eigenfaces.pca.gram import fit_space
 from eigenfaces.pca.standardize import fit_scaler
@@ -116,8 +116,14 @@ def fit(
         pixel_space = fit_components(cuts, PIXELS, settings, progress)[0]
     with _cores_for(len(faces)):
         expected = estimate(matcher, near_copies, settings.false_match_rate)
+    return with_notes(Model(settings, recipe, faces, pixel_space, matcher, expected), notes)
+
+
+def with_notes(model: Model, notes: Notes | None) -> Model:
+    """With these notes, and then with what may be wrong with its names and its settings."""
+    faces, matcher = model.faces, model.matcher
+    with _cores_for(len(faces)):
         doubts = doubt_notices(faces, matcher.scoring.doubts(matcher.gallery))
-    model = Model(settings, recipe, faces, pixel_space, matcher, expected)
     found = Notes(notices=conflicts(faces) + twin_notices(faces.people) + doubts + _notices(model))
     return replace(model, notes=(notes or Notes()).joined(found))
 
@@ -136,7 +142,6 @@ def fit_matcher(
         labels: Each face's person: 0, 1, ... in rising order.
         near_copies: One number for each distinct photo, as `near_copy_numbers` gives them.
     """
-    scoring = settings.describer.scoring
     space, signatures, vagueness = fit_components(data, settings.describer, settings, progress)
     rank = len(space.eigenvalues)
     if rank == 0 or (near_copies.max() == 0 and settings.scaling == "per-image"):
@@ -146,8 +151,13 @@ def fit_matcher(
         )
     if settings.drop_first >= rank:
         raise OptionError(f"drop-first {settings.drop_first} leaves none of {rank} components")
-    with _cores_for(len(labels)):
-        gallery = Gallery(settings.ranking, signatures, vagueness, labels, space.eigenvalues, {})
+    gallery = Gallery(settings.ranking, signatures, vagueness, labels, space.eigenvalues, {})
+    return matcher_of(space, gallery, near_copies, settings.describer.scoring)
+
+
+def matcher_of(space: FaceSpace, gallery: Gallery, near_copies: Array, scoring: Scoring) -> Matcher:
+    """Fit the classifier and the calibration to a gallery that has no weights yet."""
+    with _cores_for(len(gallery.labels)):
         gallery = scoring.fitted(gallery)
         return Matcher(space, gallery, scoring, scoring.calibrate(gallery, near_copies))
 
@@ -168,12 +178,8 @@ def fit_components(
     count = settings.components or (None if settings.variance else describer.components)
     streaming = scaling, count or MAX_COMPONENTS, settings.variance, progress
     if isinstance(data, Cuts) and len(data) > MOST_EXACT_FACES and describer.standardized:
-        # There is no room for the whole matrix, so each pass describes its blocks again.
-        parts = in_batches(lambda some: describer.describe(some).vagueness, data, BATCH)
-        vagueness = np.concatenate(list(parts))
-        space, signatures = fit_streamed(
-            data, lambda some: describer.describe(some).rows, *streaming
-        )
+        rows, vagueness = describer.describe_packed(data, progress)
+        space, signatures = fit_streamed(rows, unpacked, *streaming)
     else:
         described = data if isinstance(data, Described) else describer.describe_all(data)
         matrix, vagueness = described.rows, described.vagueness

@@ -246,7 +246,7 @@ def test_people_and_photos_count_once():
 
 
 def test_each_kind_of_mistake_is_counted_and_shown(run, run_json):
-    options = ["--strangers", 0.3, "--components", 2, "--false-match-rate", 0.1]
+    options = ["--strangers", 0.3, "--components", 2, "--false-match-rate", 0.25]
     summary = run_json("evaluate", SAMPLES, *options, "--output", "out")
     rows = [(r["role"], r["named"], r["person"] == r["candidate"]) for r in table("out/probes.csv")]
     expected = {

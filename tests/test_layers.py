@@ -29,6 +29,7 @@ LAYERS = [
     {"scanning"},
     {"model", "recutting", "clustering"},
     {"trainer", "verifying", "inspecting"},
+    {"refitting"},
     {"editing"},
     {"opening", "explaining", "evaluation", "estimator"},
     {"report"},

@@ -11,7 +11,7 @@ from scipy import stats
 from support import PEOPLE, SAMPLES, STRANGERS, face, folders, gallery, photo, put, scene
 
 import eigenfaces
-from eigenfaces.arrays import unit
+from eigenfaces.arrays import packed, unit
 from eigenfaces.core.options import Ranking
 from eigenfaces.core.space import Described, Signatures
 from eigenfaces.matching.cosine_scoring import CosineScoring
@@ -93,7 +93,9 @@ def test_a_level_is_scipys_quantile_times_the_width(vagueness, rate):
 
 def test_cluster_holds_its_error_for_each_face():
     rows = simulated(np.random.default_rng(0), 1500, 1)
-    groups = group_faces(Described(rows, np.ones(1500)), np.arange(1500), Strangers(1 / 30, 0.01))
+    groups = group_faces(
+        Described(packed(rows), np.ones(1500)), np.arange(1500), Strangers(1 / 30, 0.01)
+    )
     assert np.mean(np.bincount(groups)[groups] > 1) < 0.05
 
 

@@ -75,7 +75,7 @@ def test_limits_are_refused_before_any_photo_is_read(run, monkeypatch):
     Path("list.csv").write_text("".join(f"{n}.png;{n % 9}\n" for n in range(20_001)))
     assert "limit of 20,000" in run("evaluate", "list.csv", code=1).stderr
     with pytest.raises(eigenfaces.SourceError, match="limit"):
-        eigenfaces.cluster(["a.png"] * 15_001)
+        eigenfaces.cluster(["a.png"] * 200_001)
 
 
 def unused_address():

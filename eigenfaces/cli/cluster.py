@@ -38,7 +38,7 @@ def command(
     """
     sorter = Sorter.asked_for(sort_into, link)
     files = photos_in(photos, sort_into)
-    with output.progress("Reading photos") as progress:
+    with output.progress("Grouping") as progress:
         found = cluster(
             files,
             detect=detect or "auto",

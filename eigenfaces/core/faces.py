@@ -60,7 +60,7 @@ class Cuts:
     def of(cls, faces: Sequence[Face | LabeledFace], frame: Frame) -> "Cuts":
         return cls(np.stack([face.pixels for face in faces]), frame, _vectors_of(faces))
 
-    def __getitem__(self, index: slice) -> "Cuts":
+    def __getitem__(self, index: slice | Array) -> "Cuts":
         return Cuts(
             self.pixels[index], self.frame, None if self.vectors is None else self.vectors[index]
         )

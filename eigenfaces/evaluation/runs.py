@@ -10,6 +10,7 @@ from eigenfaces.arrays import Array
 from eigenfaces.choosing import choose_faces
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.faces import Cuts, FaceSet, Place
+from eigenfaces.core.geometry import STANDARD_FRAME
 from eigenfaces.core.recipe import Framing, Recipe
 from eigenfaces.core.space import Described
 from eigenfaces.evaluation.result import MOST_MISTAKES
@@ -17,7 +18,7 @@ from eigenfaces.evaluation.splits import Split
 from eigenfaces.features.copies import copy_pairs, near_copy_numbers
 from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe, sampled
-from eigenfaces.inputs.photos import Picture, try_read
+from eigenfaces.inputs.photos import Photo, Picture, try_read
 from eigenfaces.inputs.sources import Labeled
 from eigenfaces.loader import BATCH, Loaded, load_batch
 from eigenfaces.parallel.batches import Progress, in_batches
@@ -77,7 +78,7 @@ class Photos:
         def work(batch: Sequence[int]) -> list[list[Loaded]]:
             photos = [labeled[index].photo for index in batch]
             pictures = [early.get(i) or try_read(p) for i, p in zip(batch, photos, strict=True)]
-            return [load_batch(photos, recipe, pictures) for recipe in recipes]
+            return _under_each(recipes, photos, pictures)
 
         batches = list(in_batches(work, range(len(labeled)), BATCH, progress))
         self._loaded = {
@@ -150,11 +151,32 @@ class Photos:
         scored = Scored(faces.people, probes, len(split.probe), distances, rates, mistakes, {})
         for kind in (STRANGER_NAMED, MISNAMED, MISSED):
             own = [row for row in found if mistakes[row] == kind]
-            for row in sorted(own, key=scored.badness, reverse=True)[:MOST_MISTAKES]:
-                signature = matcher.space.project(rows_of([row]).rows)
-                face = matcher.gallery.nearest_face(signature, candidates[row])
-                scored.nearest[row] = faces.pixels[face].copy()
+            if worst := sorted(own, key=scored.badness, reverse=True)[:MOST_MISTAKES]:
+                signatures = matcher.space.project(rows_of(worst).rows)
+                nearest = matcher.gallery.nearest_faces(signatures, candidates[worst])
+                scored.nearest.update(zip(worst, faces.pixels[nearest], strict=True))
         return scored
+
+
+def _under_each(
+    recipes: list[Recipe], photos: list[Photo], pictures: list[Picture | str]
+) -> list[list[Loaded]]:
+    """Splits' recipes often differ in their frame alone, which a crop that is kept does not use."""
+    earlier: dict[Recipe, list[Loaded]] = {}
+    results = []
+    for recipe in recipes:
+        key = recipe._replace(frame=STANDARD_FRAME)
+        if key not in earlier:
+            earlier[key] = load_batch(photos, recipe, pictures)
+            results.append(earlier[key])
+            continue
+        results.append(
+            [
+                load_batch([photo], recipe, [picture])[0] if any(f.pose for f in old.faces) else old
+                for photo, picture, old in zip(photos, pictures, earlier[key], strict=True)
+            ]
+        )
+    return results
 
 
 def _mistake(known: bool, right: bool, rate: float, allowed: float) -> str | None:

@@ -139,7 +139,9 @@ def _follow(model: Model, photo: Photo, min_face: int | None) -> dict[str, Any]:
         "signature": probe.coordinates[0],
         "residual_share": float((probe.residuals[0] / (probe.lengths[0] or 1)) ** 2),
         "candidates": [candidate._asdict() for candidate in match.candidates],
-        "nearest_pixels": model.faces.pixels[matcher.gallery.nearest_face(probe, person)],
+        "nearest_pixels": model.faces.pixels[
+            matcher.gallery.nearest_faces(probe, np.array([person]))[0]
+        ],
         "evidence": float(comparison.evidence[0, person]),
         "threshold": matcher.calibration.threshold(rate),
         "false_match_rate": match.false_match_rate,

@@ -1,17 +1,18 @@
 """What a way to describe faces must provide."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 
 import numpy as np
 
-from eigenfaces.arrays import Array
+from eigenfaces.arrays import Array, packed
 from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.options import Distance
 from eigenfaces.core.space import Described
 from eigenfaces.loader import BATCH
 from eigenfaces.matching.scoring import Scoring
-from eigenfaces.parallel.batches import in_batches
+from eigenfaces.parallel.batches import Progress, in_batches
 
 
 class Describer(ABC):
@@ -21,7 +22,7 @@ class Describer(ABC):
     components: int  # how many of them to keep by default
     distance: Distance  # the default of the classifiers that take one
     aligns_crops: bool  # False takes crops as they are
-    standardized: bool  # whether its rows arrive standardized, by faces other than the gallery's
+    standardized: bool  # whether its rows are of length 1, and standardized by other faces
 
     @property
     @abstractmethod
@@ -43,8 +44,15 @@ class Describer(ABC):
 
     def describe_all(self, faces: Cuts) -> Described:
         """As `describe`, on all cores."""
-        parts = in_batches(self.describe, faces, BATCH)
-        return Described(*map(np.concatenate, zip(*parts, strict=True)))
+        return _joined(in_batches(self.describe, faces, BATCH), len(faces))
+
+    def describe_packed(self, faces: Cuts, progress: Progress | None = None) -> Described:
+        """As `describe_all`, with `arrays.packed` rows, which take a quarter of the room."""
+        return _joined(in_batches(self._packed, faces, BATCH, progress), len(faces))
+
+    def _packed(self, faces: Cuts) -> Described:
+        rows, vagueness = self.describe(faces)
+        return Described(packed(rows), vagueness)
 
     def preview(self, face: Cuts) -> Array | None:
         """One face as the method sees it, shaped (height, width), for the lesson."""
@@ -53,3 +61,14 @@ class Describer(ABC):
     def filters(self) -> Array:
         """The patches (n, side, side) that it looks for, for `show-components`."""
         return np.empty((0, 0, 0))
+
+
+def _joined(parts: Iterable[Described], count: int) -> Described:
+    """Filled in as the parts arrive, so that no row is held twice."""
+    rows, vagueness, start = None, np.empty(count, np.float32), 0
+    for part in parts:
+        rows = np.empty((count, part.rows.shape[1]), part.rows.dtype) if rows is None else rows
+        end = start + len(part.rows)
+        rows[start:end], vagueness[start:end], start = *part, end
+    assert rows is not None
+    return Described(rows, vagueness)

@@ -13,14 +13,13 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from eigenfaces.arrays import Array, blur, pooling, squared_lengths, unit
+from eigenfaces.arrays import Array, at_least, blur, pooling, unit
 from eigenfaces.parameters import shipped
 
 PATCH = 8
 _STRIDE = 2
-_BATCH = 4  # faces whose pattern scores fit in the processor's cache
+_BATCH = 8  # faces whose pattern scores fit in the processor's cache
 
 
 class Pooling(NamedTuple):
@@ -36,13 +35,17 @@ class Pooling(NamedTuple):
 def pooled_patterns(pictures: Array, cells: Pooling) -> Array:
     """From gray pictures (n, height, width) to halves (n, 2, cells / 2, patterns) of length 1."""
     lit = even_light(pictures, cells.light)
-    parts = [_pool(lit[start : start + _BATCH], cells) for start in range(0, len(lit), _BATCH)]
-    scores = np.sqrt(np.maximum(np.concatenate(parts) - np.float32(cells.least_cosine), 0))
-    half, patterns = cells.columns // 2, scores.shape[-1]
-    left = scores[:, :, :half]
+    count, half = len(lit), cells.columns // 2
+    patterns = shipped("patterns")["patterns"].shape[1]
+    scores = np.empty((count, cells.rows, cells.columns, patterns), np.float32)
+    for start in range(0, count, _BATCH):
+        scores[start : start + _BATCH] = _pool(lit[start : start + _BATCH], cells)
+    scores -= cells.least_cosine
+    np.sqrt(at_least(scores, 0), out=scores)
+    left = scores[:, :, :half].copy()
     right = np.roll(scores[:, :, : half - 1 : -1], patterns // 2, axis=-1)
     halves = np.stack([left + right, left - right], axis=1)
-    return unit(halves.reshape(len(lit), -1)).reshape(len(lit), 2, -1, patterns)
+    return unit(halves.reshape(count, -1)).reshape(count, 2, -1, patterns)
 
 
 def even_light(pictures: Array, sigma: float) -> Array:
@@ -59,12 +62,25 @@ def even_light(pictures: Array, sigma: float) -> Array:
 
 
 def patches(planes: Array) -> Array:
-    """Overlapping patches, row by row, shaped (n, patches, PATCH * PATCH)."""
-    padded = planes.take(_reflected(planes.shape[1]), 1).take(_reflected(planes.shape[2]), 2)
-    windows = sliding_window_view(padded, (PATCH, PATCH), axis=(1, 2))[:, ::_STRIDE, ::_STRIDE]
-    # Copying each row of a patch as one item is twice as fast as copying its values.
-    copied: Array = windows.view(f"V{PATCH * planes.itemsize}").copy().view(planes.dtype)
-    return copied.reshape(len(planes), -1, PATCH * PATCH)
+    """Overlapping patches of planes (n, height, width), shaped (rows, PATCH * PATCH, n * columns).
+
+    Each line of pixels is copied once for each place across a patch. Then the patches of one row
+    are a matrix that already lies in memory, and that shares most of it with the next row's.
+    """
+    count, height, width = planes.shape
+    lines = planes.transpose(1, 0, 2)[_reflected(height)].reshape(-1, count * width)
+    copied = lines.take(_places(count, width), axis=1).reshape(len(lines) * PATCH, -1)
+    shape = height // _STRIDE, PATCH * PATCH, copied.shape[1]
+    strides = _STRIDE * PATCH * copied.strides[0], *copied.strides
+    return np.ndarray(shape, copied.dtype, copied.data, 0, strides)
+
+
+@cache
+def _places(count: int, width: int) -> Array:
+    """In so many lines laid end to end: each patch's first pixel, then each one's second, ..."""
+    across = _reflected(width)[np.arange(PATCH)[:, None] + np.arange(0, width, _STRIDE)]
+    result: Array = (across[:, None] + width * np.arange(count)[:, None]).ravel()
+    return result
 
 
 @cache
@@ -73,22 +89,16 @@ def _reflected(length: int) -> Array:
     return np.pad(np.arange(length), (PATCH - _STRIDE) // 2, mode="reflect")
 
 
-@cache
-def _floor(shape: tuple[int, ...], value: float) -> Array:
-    """numpy's maximum is vectorized for two arrays, but not for an array and a number."""
-    return np.full(shape, value, np.float32)
-
-
 def _pool(planes: Array, cells: Pooling) -> Array:
     """Pattern scores averaged in cells, shaped (n, rows, columns, patterns)."""
     fitted = shipped("patterns")
     count, rows, columns = len(planes), planes.shape[1] // _STRIDE, planes.shape[2] // _STRIDE
-    projected = patches(planes) @ fitted["filters"]
-    projected *= (1 / (np.sqrt(squared_lengths(projected)) + 1e-6))[..., None]
-    scores = projected @ fitted["patterns"]
+    projected = fitted["filters"].T @ patches(planes)
+    projected *= 1 / (np.sqrt(np.einsum("rfc,rfc->rc", projected, projected)) + 1e-6)[:, None]
+    scores = fitted["patterns"].T @ projected
     # The threshold is subtracted after pooling, where there are far fewer values.
-    np.maximum(scores, _floor(scores.shape[1:], cells.least_cosine), out=scores)
-    by_row = pooling(rows, cells.rows, cells.sigma) @ scores.reshape(count, rows, -1)
-    by_row = by_row.reshape(count, cells.rows, columns, -1)
-    result: Array = pooling(columns, cells.columns, cells.sigma) @ by_row
+    at_least(scores, cells.least_cosine)
+    by_row = pooling(rows, cells.rows, cells.sigma) @ scores.reshape(rows, -1)
+    pooled = by_row.reshape(-1, columns) @ pooling(columns, cells.columns, cells.sigma).T
+    result: Array = pooled.reshape(cells.rows, -1, count, cells.columns).transpose(2, 0, 3, 1)
     return result

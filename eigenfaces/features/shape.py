@@ -10,7 +10,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from eigenfaces.arrays import Array, affine
+from eigenfaces.arrays import Array, affine, at_least
 from eigenfaces.core.geometry import Frame, Size
 from eigenfaces.finding.gradients import THUMBNAIL, describe
 from eigenfaces.parameters import shipped
@@ -90,19 +90,19 @@ class Sampler:
         # Each pixel with its three neighbors in one word, so that one look-up gives all four.
         flat = np.concatenate([faces.ravel(), np.zeros(width + 1, np.uint8)])
         shifted = [flat[step : step + faces.size] for step in (0, 1, width, width + 1)]
-        self._squares = np.stack(shifted, axis=1).view(np.uint32).ravel()
+        self._squares = np.stack(shifted, axis=1).view("<i4").ravel()
 
     def warped(self, grid: Array, coordinates: Array) -> Array:
         """The faces of these shapes (n, modes) on a `ShapeModel.grid`. Edge pixels repeat."""
         places = affine(coordinates, grid.reshape(len(grid), -1)).reshape(self.count, 2, -1)
         places *= self._density
         places -= self._corner * self._density + 0.5
-        np.clip(places, 0, self._last, out=places)
+        np.minimum(at_least(places, 0), self._last.repeat(places.shape[2], axis=1), out=places)
         whole = np.floor(places)
         across, down = (places - whole).transpose(1, 0, 2)
-        index = (whole[:, 1] * self._width + whole[:, 0]).astype(np.intp) + self._starts
-        squares = self._squares.take(index)[..., None].view(np.uint8)
-        a, b, c, d = (squares[..., corner].astype(np.float32) for corner in range(4))
+        index = (whole[:, 1] * self._width + whole[:, 0]).astype(np.int32) + self._starts
+        squares = self._squares.take(index)
+        a, b, c, d = (((squares >> bits) & 255).astype(np.float32) for bits in (0, 8, 16, 24))
         a += across * (b - a)
         c += across * (d - c)
         a += down * (c - a)

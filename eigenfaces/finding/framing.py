@@ -1,5 +1,6 @@
 """Choose a recipe from a look at some of the training photos."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
@@ -56,6 +57,8 @@ def choose_recipe(photos: Sequence[Photo | Picture], framing: Framing) -> Recipe
     sizes = Counter(picture.full_size for picture in pictures)
     crop_size = min(sizes, key=lambda size: (-sizes[size], size))
     own = _within(crop_size, max(STANDARD_SIZE) if framing.align_crops else FACE_SIDES[1])
+    if mostly_crops and framing.align_crops:
+        frame = _rounded(frame, crop_size)
     return aligned._replace(size=framing.size or own, frame=frame, crop_size=crop_size)
 
 
@@ -80,6 +83,16 @@ def _edges(size: Size, pose: Pose) -> Frame:
     return Frame(
         corner.real, corner.imag, corner.real + size[0] / unit, corner.imag + size[1] / unit
     )
+
+
+def _rounded(frame: Frame, size: Size) -> Frame:
+    """So that other samples of the same crops give the same frame. The shape model, which finds
+    each face within it, takes up the difference.
+    """
+    x, y = (round((low + high) / 2, 1) for low, high in (frame[::2], frame[1::2]))
+    across = max(1, round(10 * math.sqrt(frame.width * frame.height * size[0] / size[1]))) / 20
+    down = across * size[1] / size[0]
+    return Frame(x - across, y - down, x + across, y + down)
 
 
 def _coverage(frame: Frame) -> float:

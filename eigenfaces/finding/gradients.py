@@ -6,7 +6,7 @@ contrast normalized pixel by pixel, not block by block.
 
 import numpy as np
 
-from eigenfaces.arrays import Array, blur, pooling
+from eigenfaces.arrays import Array, at_least, blur, pooling
 
 THUMBNAIL = (38, 38)
 _CELLS = 9
@@ -30,7 +30,7 @@ def describe(thumbnails: Array) -> Array:
     nearby = blur(strength, 4.0)
     planes *= (1 / (nearby + (0.1 * nearby.mean(axis=(1, 2), keepdims=True) + 1e-3)))[:, None]
     responses = _DIRECTIONS @ planes.reshape(count, 3, -1)
-    np.maximum(responses, np.zeros(responses.shape[1:], np.float32), out=responses)
+    at_least(responses, 0)
     cells = pooling(side, _CELLS, 2.0)
     pooled = cells @ (responses.reshape(count, -1, side) @ cells.T).reshape(count, 8, side, _CELLS)
     result: Array = np.sqrt(pooled).reshape(count, -1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.arrays import Array, squared_lengths
+from eigenfaces.arrays import Array, at_least, squared_lengths
 
 # The square root of a gray level, so that a face in shadow keeps its contrast.
 TONE = (np.sqrt(np.arange(256) / 255) * 2 - np.sqrt(2)).astype(np.float32)
@@ -34,7 +34,7 @@ def run(layers: Sequence[Layer], weights: Mapping[str, Array], grays: Array) -> 
             flat *= (1 / np.sqrt(squared_lengths(flat) / layer.channels + QUIET))[:, None]
         flat += matrix[-1]
         if index < len(layers) - 1:
-            np.maximum(flat, 0, out=flat)
+            at_least(flat, 0)
         values = flat.reshape(*windows.shape[:3], layer.channels)
     return values
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from eigenfaces.arrays import Array, group_means, squared_lengths
+from eigenfaces.arrays import Array, group_sums, squared_lengths
 from eigenfaces.core.options import DEFAULT_RATE
 from eigenfaces.core.space import Described, Signatures
 from eigenfaces.matching import fisher
@@ -87,10 +87,13 @@ class CosineScoring(Scoring):
         return result
 
     def doubts(self, gallery: Gallery) -> Doubts:
-        (sums, people), pairs = _people(gallery), []
+        sums, people = _people(gallery)
+        pairs: list[tuple[int, int]] = []
         for (rows, columns), _, one_person in self._among(sums, people, _MOST_NAMESAKES):
-            found = ((int(rows[a]), int(columns[b])) for a, b in np.argwhere(one_person))
-            pairs += [(person, other) for person, other in found if person < other]
+            one_person &= rows[:, None] < columns
+            # The next of a person's names is enough, as that one tells of the one after it.
+            found = np.column_stack([rows, columns[one_person.argmax(axis=1)]])
+            pairs += [(person, other) for person, other in found[one_person.any(axis=1)].tolist()]
         return Doubts(pairs, self._odd_faces(gallery, sums, people))
 
     def _among(
@@ -104,7 +107,7 @@ class CosineScoring(Scoring):
             own, products = People(*(part[rows] for part in people)), sums[rows] @ other_sums
             rate = DEFAULT_RATE / count  # so that it holds for the gallery as a whole
             one_person = self.strangers.same_person(products, own, others, count, rate, _TWO_NAMES)
-            cosines = products / np.sqrt(np.outer(own.squares, others.squares))
+            cosines = products / np.outer(*(np.sqrt(p.squares, dtype="f4") for p in (own, others)))
             yield (rows, columns), cosines, one_person | (rows[:, None] == columns)
 
     def _odd_faces(self, gallery: Gallery, sums: Array, people: People) -> list[int]:
@@ -132,8 +135,7 @@ def _people(gallery: Gallery) -> tuple[Array, People]:
     """The sum (people, components) of each person's unit rows, and what that says of them."""
     known, labels = gallery.known, gallery.labels
     photos, lengths = np.bincount(labels), known.lengths + 1e-12
-    sums = group_means(known.coordinates / lengths[:, None], labels)
-    sums *= photos[:, None]
+    sums = group_sums(known.coordinates / lengths[:, None], labels)
     # What lies outside the space is taken to differ from photo to photo.
     squares = squared_lengths(sums) + np.bincount(labels, (known.residuals / lengths) ** 2) + 1e-12
     vagueness = np.exp(np.bincount(labels, np.log(gallery.vagueness)) / photos)

@@ -9,6 +9,7 @@ from eigenfaces.arrays import Array, group_means, unit
 from eigenfaces.core.space import Signatures
 
 _RIDGE = 0.4  # times the mean squared length of a face; chosen on the benchmark's protocols
+_BLOCK = 5000  # faces
 
 
 def directions(gallery: Signatures, labels: Array, ridges: float = 1) -> Array:
@@ -19,9 +20,14 @@ def directions(gallery: Signatures, labels: Array, ridges: float = 1) -> Array:
     is a factor on the ridge.
     """
     means = group_means(gallery.coordinates, labels)
-    within = gallery.coordinates - means[labels]
-    scatter = within.T @ within + means.T @ means
+    scatter = means.T @ means
+    for start in range(0, len(labels), _BLOCK):
+        some = slice(start, start + _BLOCK)
+        within = gallery.coordinates[some] - means[labels[some]]
+        scatter += within.T @ within
     scatter[np.diag_indices_from(scatter)] += ridges * _RIDGE * np.mean(gallery.lengths**2) + 1e-12
+    if len(means) > len(scatter):  # numpy solves in float64, which is slow for so many people
+        return unit(means @ np.linalg.inv(scatter))
     return unit(np.linalg.solve(scatter, means.T).T)
 
 

@@ -42,11 +42,16 @@ class Gallery(NamedTuple):
             return 1 - fisher.cosines(probes, self.weights["directions"])
         return learned.distances(self.weights, probes.coordinates)
 
-    def nearest_face(self, probe: Signatures, person: int) -> int:
-        """The index of this person's face that is closest to one probe."""
-        start, end = np.searchsorted(self.labels, [person, person + 1])
-        probe = probe.without_first(self.ranking.drop_first)
-        return int(start + self._measure(probe, self.known.coordinates[start:end]).argmin())
+    def nearest_faces(self, probes: Signatures, people: Array) -> Array:
+        """For each probe, the index of the closest face of its entry in `people`."""
+        probes, nearest = probes.without_first(self.ranking.drop_first), np.empty(len(people), int)
+        for person in set(people.tolist()):
+            start, end = np.searchsorted(self.labels, [person, person + 1])
+            distances = self._measure(
+                probes.take(people == person), self.known.coordinates[start:end]
+            )
+            nearest[people == person] = start + distances.argmin(axis=1)
+        return nearest
 
     def with_classifier(self) -> "Gallery":
         """This gallery with its classifier fitted, unless the scoring's weights serve for that."""

@@ -76,6 +76,7 @@ class Strangers:
         rate: float,
         share: float,
         excess: Array | None = None,
+        least_likeness: float = 0,
     ) -> Array:
         """Which of `first` are which of `second`, shaped (first, second).
 
@@ -88,14 +89,14 @@ class Strangers:
             rate: How often one of them may be taken for any other.
             share: Of the likeness within, that the likeness across must reach.
             excess: What is left of `sums` above the offset of strangers, if they have one.
+            least_likeness: The likeness within counts as at least this.
         """
         level = self.calibration(count).threshold(rate)
         apart, own = [], []
         for people in (first, second):
             apart.append(np.sqrt(level * people.squares * self.widths(people, count)))
-            likeness = self.own_likeness(people).clip(0, self.most_likeness)
+            likeness = self.own_likeness(people).clip(least_likeness, self.most_likeness)
             own.append(people.photos * np.sqrt(share * likeness))
-        result: Array = ((sums if excess is None else excess) > np.outer(*apart)) & (
-            sums > np.outer(*own)
-        )
+        strange, loose = (np.outer(*(v.astype(sums.dtype) for v in both)) for both in (apart, own))
+        result: Array = ((sums if excess is None else excess) > strange) & (sums > loose)
         return result

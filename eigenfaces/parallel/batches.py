@@ -5,6 +5,7 @@ of their time handing the GIL over, so the command forks where that is safe.
 """
 
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -62,6 +63,7 @@ def in_batches(
     elif (
         cores.owns_process
         and sys.platform == "linux"
+        and threading.active_count() == 1  # or a child may inherit a lock that nobody releases
         and workers > 1
         and len(items) >= _FEWEST_TO_FORK
     ):

@@ -7,7 +7,7 @@ from threading import Event, Thread
 from eigenfaces.core.errors import EigenfacesError
 from eigenfaces.opening import take_answers
 from eigenfaces.reviewing.collection import Collection
-from eigenfaces.reviewing.suggestions import Adviser, Outlook
+from eigenfaces.reviewing.suggestions import MOST_GROUPED, Adviser, Outlook
 
 _TICK = 0.1  # seconds between looks for something to do
 _QUIET = 2  # seconds without an answer before the model is refitted
@@ -22,7 +22,7 @@ class Background:
         self.taken = -1  # the collection's count of changes that the model has caught up with
         self.problems: dict[str, str] = {}
         self._stop, self._seen, self._since = Event(), -1, 0.0
-        jobs = (self.suggest, self.hand_over)
+        jobs = (self.suggest, self.hand_over, self.group_all)
         self._threads = [Thread(target=self._repeat, args=[job], daemon=True) for job in jobs]
 
     def start(self) -> None:
@@ -53,6 +53,19 @@ class Background:
             self.outlook = self._adviser.outlook(_FIRST_ROUND)._replace(changes=0)
         if self.outlook.changes != self.collection.changes:
             self.outlook = self._adviser.outlook()
+
+    def group_all(self) -> None:
+        """Once the first suggestions are out, if there are more faces than a round can group."""
+
+        def unless_stopped(_done: int, _total: int) -> None:
+            if self._stop.is_set():
+                raise EigenfacesError("The review has ended.")
+
+        large = len(self.collection.spots) > MOST_GROUPED
+        if large and self._adviser.all_groups is None and self.outlook.changes > 0:
+            self._adviser.group_all(unless_stopped)
+            with self.collection.lock:
+                self.collection.changes += 1  # so that the next round shows them
 
     def hand_over(self) -> None:
         changes = self.collection.changes

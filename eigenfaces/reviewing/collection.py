@@ -11,6 +11,7 @@ from pathlib import Path
 from threading import RLock
 from typing import NamedTuple
 
+from eigenfaces.arrays import packed
 from eigenfaces.core.errors import ModelError, OptionError, PhotoError
 from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace
 from eigenfaces.core.geometry import SAME_PLACE, Box, overlap
@@ -19,7 +20,6 @@ from eigenfaces.editing import with_answers
 from eigenfaces.features.describer import Describer
 from eigenfaces.labeling import held_as
 from eigenfaces.loader import Loaded
-from eigenfaces.scanning import in_8_bits
 from eigenfaces.settings import Settings
 from eigenfaces.storage import index, schema, store
 from eigenfaces.storage.index import Index, Mark
@@ -121,7 +121,7 @@ class Collection:
                 if spot.digest == digest and spot.box and overlap(spot.box, face.box) > SAME_PLACE:
                     return number
             with index.opened(self.index) as stored:
-                row, vagueness = in_8_bits(described.rows)[0], float(described.vagueness[0])
+                row, vagueness = packed(described.rows)[0], float(described.vagueness[0])
                 number = stored.add_face(digest, face, row, vagueness, drawn=True)
             self.spots[number], self.changes = Spot(digest, face.box), self.changes + 1
             self.steps.append(Step(self.changes, "Drew a box", {}, number))

@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eigenfaces.arrays import Array, unit
+from eigenfaces.arrays import Array, packed, unpacked
 from eigenfaces.core.faces import Cuts
 from eigenfaces.core.options import DEFAULT_RATE
 from eigenfaces.core.space import Described
 from eigenfaces.matching.cosine_scoring import CosineScoring
-from eigenfaces.matching.groups import group_faces
+from eigenfaces.matching.groups import MAX_FACES, group_faces, members_of
+from eigenfaces.parallel.batches import Progress
 from eigenfaces.reviewing.collection import Collection
-from eigenfaces.scanning import in_8_bits
 from eigenfaces.settings import Settings
 from eigenfaces.storage import index
 from eigenfaces.trainer import fit_matcher
 
 _WORTH_A_LOOK = 0.05  # a false match rate for one person. A user decides here, so it can be bold
-# These bound the time of a round. Further faces are grouped as the first ones get names.
-_MOST_EXAMPLES, _MOST_GROUPED = 1200, 3000
+# These bound the time of a round. More faces are grouped once, beside the rounds.
+_MOST_EXAMPLES, MOST_GROUPED = 1200, 3000
 _BLOCK = 1000
 
 
@@ -56,6 +56,16 @@ class Adviser:
         assert isinstance(scoring, CosineScoring)
         self._scoring = scoring
         self._rows: dict[int, tuple[Array, float]] = {}
+        self.all_groups: list[list[int]] | None = None  # of a large collection, once they are known
+
+    def group_all(self, progress: Progress) -> None:
+        """Group every unnamed face. For many faces that takes minutes, so it is done once."""
+        with self._collection.lock:
+            spots, state = self._collection.spots, self._collection.state
+            digests = {n: spot.digest for n, spot in spots.items() if not state(n).person}
+        self._load(list(digests))
+        faces = self._having(list(digests))[:MAX_FACES]
+        self.all_groups = self._groups(faces, [digests[face] for face in faces], progress)
 
     def outlook(self, most: int | None = None) -> Outlook:
         """`most` limits the faces that are looked at, for a quick first round."""
@@ -99,8 +109,13 @@ class Adviser:
                 if (value := float(evidence.max())) > least:
                     suggested[face] = Suggestion(names[evidence.argmax()], value, value > likely)
         loose = [face for face in unnamed if not (face in suggested and suggested[face].likely)]
-        loose = loose[:_MOST_GROUPED]
-        groups = self._groups(loose, [spots[face].digest for face in loose])
+        if len(loose) > MOST_GROUPED and self.all_groups is not None:
+            still = set(loose)
+            groups = [[face for face in group if face in still] for group in self.all_groups]
+            groups = sorted((group for group in groups if len(group) > 1), key=len, reverse=True)
+        else:
+            loose = loose[:MOST_GROUPED]
+            groups = self._groups(loose, [spots[face].digest for face in loose])
         for group in groups:  # a weak suggestion for a few faces of a group is a look-alike's
             votes = Counter(suggested[face].person for face in group if face in suggested)
             for face in group:
@@ -123,22 +138,29 @@ class Adviser:
                 strict=True,
             )
 
-    def _groups(self, faces: list[int], digests: list[str]) -> list[list[int]]:
+    def _groups(
+        self, faces: list[int], digests: list[str], progress: Progress | None = None
+    ) -> list[list[int]]:
         if len(faces) < 2:
             return []
-        described, photos = self._described(faces), np.unique(digests, return_inverse=True)[1]
-        numbers, groups = group_faces(described, photos, self._scoring.strangers), []
-        for number in np.flatnonzero(np.bincount(numbers) > 1):
-            members = np.flatnonzero(numbers == number)
-            rows = described.rows[members]
-            groups.append(
-                [faces[member] for member in members[np.argsort(-rows @ rows.sum(axis=0))]]
-            )
+        described, photos = self._packed(faces), np.unique(digests, return_inverse=True)[1]
+        groups = []
+        for members in members_of(
+            group_faces(described, photos, self._scoring.strangers, progress)
+        ):
+            blocks = np.array_split(members, 1 + len(members) // _BLOCK)
+            total = sum(unpacked(described.rows[block]).sum(axis=0) for block in blocks)
+            likeness = np.concatenate([unpacked(described.rows[block]) @ total for block in blocks])
+            groups.append([faces[member] for member in members[np.argsort(-likeness)]])
         return sorted(groups, key=len, reverse=True)
 
-    def _described(self, faces: list[int]) -> Described:
+    def _packed(self, faces: list[int]) -> Described:
         rows, vagueness = zip(*map(self._rows.__getitem__, faces), strict=True)
-        return Described(unit(np.array(rows, np.float32)), np.array(vagueness, np.float32))
+        return Described(np.array(rows), np.array(vagueness, np.float32))
+
+    def _described(self, faces: list[int]) -> Described:
+        rows, vagueness = self._packed(faces)
+        return Described(unpacked(rows), vagueness)
 
     def _having(self, faces: list[int]) -> list[int]:
         """Without those that another command has just erased from the index."""
@@ -158,5 +180,5 @@ class Adviser:
                     Cuts.of(list(held.values()), collection.recipe.frame)
                 )
                 self._rows.update(
-                    zip(held, zip(in_8_bits(rows), values.tolist(), strict=True), strict=True)
+                    zip(held, zip(packed(rows), values.tolist(), strict=True), strict=True)
                 )

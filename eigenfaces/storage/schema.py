@@ -40,6 +40,7 @@ class Parts:
     pixel_space: FaceSpace
     matcher: Matcher
     estimate: Estimate | None
+    added_since_fit: int = 0  # faces that the components were not fitted to
 
     @property
     def spaces(self) -> dict[str, FaceSpace]:
@@ -60,6 +61,7 @@ def encode(model: Parts) -> tuple[dict[str, Any], dict[str, Array]]:
         "faces": list(map(entry_values, model.faces.entries)),
         "calibration": model.matcher.calibration._asdict(),
         "estimate": model.estimate and model.estimate._asdict(),
+        "added_since_fit": model.added_since_fit,
     }
     arrays = {
         "crops": model.faces.pixels,
@@ -123,7 +125,9 @@ def decode(contents: Contents, settings: Settings, recipe: Recipe, faces: FaceSe
         (a, b), (c, d) = estimate.rank1_interval, estimate.matched_interval
         _require(all(0 <= share <= 1 for share in (a, b, c, d, estimate.rank1, estimate.matched)))
     matcher = Matcher(space, gallery._replace(weights=weights), describer.scoring, calibration)
-    return Parts(settings, recipe, faces, pixel, matcher, estimate)
+    added = fields.get("added_since_fit", 0)
+    _require(type(added) is int)
+    return Parts(settings, recipe, faces, pixel, matcher, estimate, added)
 
 
 def entry_values(entry: Entry) -> tuple[Any, ...]:

@@ -15,7 +15,9 @@ PRIOR_DIRECTIONS = 240  # for each half of each view
 
 
 def fit_patterns(background: Background) -> dict[str, Array]:
-    sample = patches(even_light(background.faces[::3], 2.0))[:, ::5].reshape(-1, PATCH, PATCH)
+    lit = even_light(background.faces[::3], 2.0)
+    by_face = (patches(face[None]).transpose(0, 2, 1).reshape(-1, PATCH, PATCH) for face in lit)
+    sample = np.concatenate([own[::5] for own in by_face])
     # With their mirrors among the patches, every component is exactly even or odd.
     both = np.concatenate([sample, sample[..., ::-1]]).reshape(-1, PATCH * PATCH).astype(float)
     both -= both.mean(axis=1, keepdims=True)
