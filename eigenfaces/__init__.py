@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from eigenfaces.trainer import train
     from eigenfaces.verifying import verify
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "EigenfacesError",
     "Evaluation",

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from eigenfaces.core.faces import Cuts, Entry, Face, FaceSet, LabeledFace, row_digest
 from eigenfaces.core.geometry import Box, holds_face, overlap
 from eigenfaces.core.recipe import Recipe
@@ -17,6 +19,8 @@ from eigenfaces.labeling import held_as, pointed_at
 from eigenfaces.loader import Loaded, cut_faces, load_all
 from eigenfaces.parallel.batches import Progress
 from eigenfaces.recurring import Choice, meant_faces
+
+AnyFace = Face | LabeledFace
 
 # These bound the time and memory of telling which face is meant.
 _MOST_REFERENCES, _MOST_OTHERS = 20, 300
@@ -135,36 +139,38 @@ def _meant(
         doubtful[photos[number].person].append(number)
     if not doubtful:
         return meant
-    certain: dict[str, list[Face | LabeledFace]] = defaultdict(list)
+    certain: dict[str, list[AnyFace]] = defaultdict(list)
     for held in known.items() if known else ():
         certain[held.entry.person].append(held)
     for number, face in meant.items():
         certain[photos[number].person].append(face)
     # Other people's faces matter only to a person who is never alone.
-    people = [
-        *doubtful,
-        *(certain if doubtful.keys() - certain.keys() and len(certain) <= _MOST_OTHERS else ()),
-    ]
-    sets: dict[str, list[Sequence[Face | LabeledFace]]] = {
+    others = certain if doubtful.keys() - certain.keys() and len(certain) <= _MOST_OTHERS else ()
+
+    def leads(number: int) -> bool:
+        return loaded[number].has_subject and options[number][0] is loaded[number].faces[0]
+
+    offers: dict[str, list[tuple[Sequence[AnyFace], bool]]] = {
         person: [
-            *(options[n] for n in doubtful.get(person, ())),
-            *([one] for one in certain.get(person, [])[:_MOST_REFERENCES]),
+            *((options[number], leads(number)) for number in doubtful.get(person, ())),
+            *(([face], True) for face in certain.get(person, [])[:_MOST_REFERENCES]),
         ]
-        for person in people
+        for person in [*doubtful, *others]
     }
-    cuts = Cuts.of([face for own in sets.values() for faces in own for face in faces], recipe.frame)
-    rows = describer_of("robust").describe_all(cuts).rows if cuts.vectors is None else cuts.vectors
-    folders: dict[str, list[Choice]] = {}
-    start = 0
-    for person, own in sets.items():
-        folders[person], numbers = [], doubtful.get(person, [])
-        for place, faces in enumerate(own):
-            subject = place >= len(numbers) or (
-                loaded[numbers[place]].has_subject and faces[0] is loaded[numbers[place]].faces[0]
-            )
-            folders[person].append(Choice(rows[start : start + len(faces)], subject))
-            start += len(faces)
-    for person, picks in meant_faces(folders).items():
+    for person, picks in meant_faces(_as_choices(offers, recipe)).items():
         pairs = zip(doubtful.get(person, ()), picks, strict=False)
         meant |= {number: options[number][pick] for number, pick in pairs if pick is not None}
     return meant
+
+
+def _as_choices(
+    offers: dict[str, list[tuple[Sequence[AnyFace], bool]]], recipe: Recipe
+) -> dict[str, list[Choice]]:
+    """From each photo's faces, and whether its first stands out, to their rows."""
+    photos = [faces for own in offers.values() for faces, _ in own]
+    cuts = Cuts.of([face for faces in photos for face in faces], recipe.frame)
+    rows = describer_of("robust").describe_all(cuts).rows if cuts.vectors is None else cuts.vectors
+    parts = iter(np.split(rows, np.cumsum(list(map(len, photos)))))
+    return {
+        person: [Choice(next(parts), leads) for _, leads in own] for person, own in offers.items()
+    }

@@ -30,7 +30,7 @@ PROTOCOLS = sorted(
 )
 
 
-TIMED = {"speed": speed.run, "commands": commands.run, "scale": scale.run}
+TIMED = {"speed": speed.run, "scale": scale.run}
 STUDIES = {
     "classifiers": studies.classifiers,
     "pairs": studies.pairs,
@@ -47,13 +47,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "part",
-        choices=["accuracy", *STUDIES, *TIMED, "embedding", "dlib", "yunet", "clicks", "index"],
+        choices=[
+            "accuracy",
+            *STUDIES,
+            *TIMED,
+            "commands",
+            "embedding",
+            "dlib",
+            "yunet",
+            "clicks",
+            "index",
+        ],
     )
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("protocols", type=Path, nargs="*", default=PROTOCOLS, help="for accuracy")
     parser.add_argument("--no-peers", action="store_true", help="accuracy of eigenfaces only")
     parser.add_argument("--repeats", type=int, default=5, help="timed runs of each job")
-    parser.add_argument("--network", type=Path, help="the ONNX file, for embedding, dlib and yunet")
+    parser.add_argument(
+        "--network", type=Path, help="the ONNX file of a face network, or YuNet for yunet"
+    )
     parser.add_argument("--dlib-python", default=sys.executable, help="has face_recognition")
     arguments = parser.parse_args()
     data = arguments.data.resolve()
@@ -62,6 +74,8 @@ def main() -> None:
             TIMED[arguments.part](data, Path(folder), arguments.repeats)
         elif arguments.part in STUDIES:
             STUDIES[arguments.part](data)
+        elif arguments.part == "commands":
+            commands.run(data, Path(folder), arguments.repeats, arguments.network)
         elif arguments.part == "embedding":
             network.accuracy(data, arguments.network)
         elif arguments.part == "dlib":

@@ -106,5 +106,5 @@ def test_copies_are_told_from_other_photos_of_a_person(model):
         assert len(pairs) >= 9
         assert all(model.faces.entries[b].photo == str(photo(PEOPLE[a], 1)) for a, b in pairs)
     # ORL has one shot twice, cropped differently.
-    (pair,) = copy_pairs(model.faces.pixels)
+    (pair,) = set(map(frozenset, copy_pairs(model.faces.pixels)))
     assert {model.faces.entries[i].photo for i in pair} == {str(photo("s27", n)) for n in (4, 8)}

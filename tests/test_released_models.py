@@ -104,3 +104,11 @@ def test_models_without_enrolled_faces(name):
             assert match.distance == pytest.approx(distance, rel=5e-3, abs=0.02)
     eigenfaces.forget(model, "s11").save("m")
     assert np.array_equal(eigenfaces.load("m").faces.pixels, model.faces.pixels[2:])
+
+
+def test_a_model_with_a_face_network_opens_without_it():
+    model = opened("format-2-embedding")
+    assert (model.settings.method, model.people) == ("embedding", {"s11": 2, "s5": 2, "s6": 2})
+    assert np.linalg.norm(model.faces.vectors, axis=1) == pytest.approx(np.ones(6))
+    assert model.compare(model.faces.items()).nearest.tolist() == [0, 0, 1, 1, 2, 2]
+    assert np.array_equal(eigenfaces.forget(model, "s11").faces.vectors, model.faces.vectors[2:])

@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from distributed import Client
+from networks import build
 from numpy.testing import assert_allclose
-from support import PEOPLE, SAMPLES, TRY, gallery
+from support import PEOPLE, SAMPLES, STRANGERS, TRY, gallery, photo
 
 import eigenfaces
-from eigenfaces import trainer
+from eigenfaces import refitting, trainer
 from eigenfaces.parallel import batches, remote
 from eigenfaces.pca import streamed
 from eigenfaces.pca.gram import fit_space
@@ -56,6 +57,32 @@ def test_forget_still_erases(streaming):
     eigenfaces.forget(eigenfaces.train(gallery(PEOPLE[:4])), PEOPLE[0]).save("forgot")
     eigenfaces.train(gallery(PEOPLE[1:4])).save("never")
     assert Path("forgot").read_bytes() == Path("never").read_bytes()
+
+
+@pytest.mark.parametrize("method", ["robust", "classic"])
+def test_a_large_model_keeps_its_components_until_it_loses_a_face(method, monkeypatch, run):
+    def saved():
+        return eigenfaces.load("model.eigenfaces")
+
+    monkeypatch.setattr(refitting, "LARGE", 50)
+    run("train", SAMPLES, "--method", method)
+    never, first = Path("model.eigenfaces").read_bytes(), saved()
+    run("enroll", "Ann", STRANGERS[0])
+    run("rename", "Ann", "zoe")
+    grown = saved()
+    assert np.array_equal(grown.matcher.space.components, first.matcher.space.components)
+    gallery_rows = [
+        row.signature for row in eigenfaces.signatures(grown, space=first.settings.describer.space)
+    ]
+    projected = grown.project(grown.faces.cuts(grown.recipe.frame), first.settings.describer.space)
+    assert_allclose(gallery_rows, projected.coordinates, atol=2e-3)
+    assert grown.identify(photo("s5", 9))[0].candidate == "s5"
+    run("forget", "zoe")
+    assert Path("model.eigenfaces").read_bytes() == never
+    for number in range(5):  # the fifth is over a twentieth of the faces
+        run("enroll", PEOPLE[number], photo(PEOPLE[number], 9))
+    assert saved().added_since_fit == 0
+    assert len(saved().matcher.space.eigenvalues) > len(first.matcher.space.eigenvalues)
 
 
 def test_batches_are_started_only_a_few_ahead():
@@ -132,6 +159,16 @@ def test_distributed_equals_local_even_if_a_worker_dies(cluster, streaming, run,
     with pytest.raises(eigenfaces.EigenfacesError, match="failed"), remote.on_scheduler(address):
         scheduler.kill()
         list(batches.in_batches(len, range(9), 1))
+
+
+def test_every_method_trains_on_a_scheduler(cluster, streaming):
+    source = gallery(PEOPLE[:4])
+    for options in ({"method": "classic"}, {"classifier": "svm"}, {"embedding": build("n.onnx")}):
+        local, remote_ = (
+            eigenfaces.train(source, **options, scheduler=s) for s in (None, cluster[0])
+        )
+        assert_allclose(remote_.matcher.space.eigenvalues, local.matcher.space.eigenvalues, 1e-3)
+        assert [m.person for m in remote_.identify(TRY)] == [m.person for m in local.identify(TRY)]
 
 
 def test_an_unreachable_scheduler_leaves_the_old_model(saved, run, monkeypatch):

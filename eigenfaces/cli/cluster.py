@@ -29,9 +29,10 @@ def command(
     model_path: Path,
     form: str,
 ) -> None:
-    """Group unlabeled photos by person. It needs no model, but uses the index of one.
+    """Group unlabeled photos by person.
 
-    Rename the folders that --sort-into makes, and they are a training folder.
+    It needs no model, but reads faster with the index of one. Give the folders that --sort-into
+    makes the people's names, and you can train on them.
 
     \b
       eigenfaces cluster ./pile --sort-into ./faces

@@ -20,7 +20,9 @@ from eigenfaces.model import Model
     metavar="RESULTS.csv",
     help="The CSV of identify, with its confirmed column filled in.",
 )
-@click.option("--new", "allow_new", is_flag=True, help="With --from: allow names that are new.")
+@click.option(
+    "--new", "allow_new", is_flag=True, help="Let --from add people whom the model lacks."
+)
 @options.detect
 @options.min_face
 @options.saved_model

@@ -43,27 +43,42 @@ class _Remembering(click.Command):
 @click.command("evaluate", cls=_Remembering)
 @click.argument("source", required=False, type=options.PATH)
 @click.option("--train-per-person", type=int, metavar="K", help="Train on K photos of each person.")
-@click.option("--folds", type=int, metavar="K", help="K-fold cross-validation.")
+@click.option("--folds", type=int, metavar="K", help="Test each of K parts on the others.")
 @click.option(
     "--leave-one-out", is_flag=True, default=None, help="Test each photo on all the others."
 )
-@click.option("--strangers", type=float, metavar="SHARE", help="Hold this share of people out.")
-@click.option("--repeats", type=int, metavar="N", help="Draw the splits N times.")
-@click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--probes", type=options.PATH, metavar="SOURCE", help="Train on all, test on these.")
 @click.option(
-    "--splits", type=options.FILE, metavar="FILE.csv", help="Saved splits: split,role,person,file."
+    "--strangers", type=float, metavar="SHARE", help="Never train on this share of the people."
 )
-@click.option("--pairs", type=options.FILE, metavar="FILE", help="Pairs in LFW's format.")
+@click.option("--repeats", type=int, metavar="N", help="Draw the splits N times.")
 @click.option(
-    "--sweep", multiple=True, callback=_sweep, metavar="OPTION=A,B", help="Compare these values."
+    "--seed", type=int, default=0, show_default=True, metavar="N", help="Seeds the splits."
+)
+@click.option(
+    "--probes", type=options.PATH, metavar="SOURCE", help="Train on all photos, and test on these."
+)
+@click.option(
+    "--splits",
+    type=options.FILE,
+    metavar="FILE.csv",
+    help="Use these splits, in rows of split,role,person,file.",
+)
+@click.option(
+    "--pairs", type=options.FILE, metavar="FILE", help="Judge these pairs, in LFW's format."
+)
+@click.option(
+    "--sweep",
+    multiple=True,
+    callback=_sweep,
+    metavar="OPTION=A,B",
+    help="Compare these values of a training option, or of train-per-person.",
 )
 @click.option(
     "--false-accept-rate",
     type=float,
     multiple=True,
     metavar="R",
-    help="Give the true accepts at R.",
+    help="Report the true accepts at this rate of false ones.",
 )
 @click.option(
     "--output",

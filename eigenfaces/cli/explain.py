@@ -30,18 +30,29 @@ _MODEL_ONLY = {"photo", "between", "attributes", "min_face"}
     "--attributes",
     type=options.FILE,
     metavar="FILE.csv",
-    help="A file or person column, and attributes.",
+    help="Test the components against these attributes of each file or person.",
 )
-@click.option("--control", metavar="COLUMN", help="Hold this fixed; for faces also 'brightness'.")
 @click.option(
-    "--components", type=int, metavar="N", help="How many to keep of a table, or to test."
+    "--control",
+    metavar="COLUMN",
+    help="Hold this column fixed in the tests. For faces, 'brightness' works too.",
 )
-@click.option("--factors", type=int, metavar="K", help="Add a factor analysis.")
-@click.option("--weights", metavar="COLUMN", help="A table's probability weights.")
 @click.option(
-    "--scaling", type=options.choice(Scaling), help="For a table.  [default: standardize]"
+    "--components",
+    type=int,
+    metavar="N",
+    help="How many components of a table to keep, or of a model to test.",
 )
-@click.option("--nominal", multiple=True, metavar="COLUMN", help="Its numbers are categories.")
+@click.option("--factors", type=int, metavar="K", help="Add a factor analysis with K factors.")
+@click.option("--weights", metavar="COLUMN", help="The table's column of probabilities.")
+@click.option(
+    "--scaling",
+    type=options.choice(Scaling),
+    help="How a table's columns are scaled.  [default: standardize]",
+)
+@click.option(
+    "--nominal", multiple=True, metavar="COLUMN", help="Take this column's numbers for categories."
+)
 @click.option(
     "--decimal", type=options.choice(Decimal), help="The decimal mark, if it is ambiguous."
 )
@@ -55,7 +66,7 @@ _MODEL_ONLY = {"photo", "between", "attributes", "min_face"}
 def command(
     table: Path | None, page: Path | None, force: bool, model_path: Path, form: str, **others: Any
 ) -> None:
-    """The statistics behind a model, or of a table.
+    """Show the statistics behind a model, or those of a table.
 
     \b
       eigenfaces explain --photo photo.png --output lesson.html

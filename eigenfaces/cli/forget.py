@@ -12,7 +12,12 @@ from eigenfaces.model import Model
 @click.command("forget")
 @click.argument("names", metavar="[NAME]...", nargs=-1, shell_complete=options.complete_name)
 @click.option("--photo", type=options.PATH, metavar="FILE", help="Forget only this photo's faces.")
-@click.option("--face", type=int, metavar="N", help="Only this face of it, as identify numbers it.")
+@click.option(
+    "--face",
+    type=int,
+    metavar="N",
+    help="Forget only this face of that photo, as identify numbers it.",
+)
 @options.saved_model
 @options.output_format()
 def command(

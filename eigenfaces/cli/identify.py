@@ -23,7 +23,7 @@ from eigenfaces.model import shows_all
     multiple=True,
     metavar="NAME",
     shell_complete=options.complete_name,
-    help="Only the photos that show this person; repeated, all of them.",
+    help="Keep only the photos that show this person. If repeated, they must show all.",
 )
 @click.option(
     "--output",

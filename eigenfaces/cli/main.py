@@ -82,7 +82,7 @@ def main() -> None:
     """Recognize faces by principal components.
 
     \b
-      eigenfaces train ./faces        # one folder of photos a person
+      eigenfaces train ./faces        # a folder of photos for each person
       eigenfaces show-components
       eigenfaces identify photo.png
     """

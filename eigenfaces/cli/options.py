@@ -80,7 +80,9 @@ def rate(default: str) -> Callable[[Command], Command]:
 
 def detect(command: Command) -> Command:
     return click.option(
-        "--detect", type=choice(Detect), help="Look for faces; auto suits crops and whole photos."
+        "--detect",
+        type=choice(Detect),
+        help="Whether to search for faces. auto searches all but crops.",
     )(command)
 
 
@@ -98,7 +100,7 @@ def space(command: Command) -> Command:
         "--space",
         metavar="NAME",
         default="pixel",
-        help="pixel for the eigenfaces, or the space that matches: texture or embedding.",
+        help="pixel for the eigenfaces, or else texture or embedding.  [default: pixel]",
     )(command)
 
 
@@ -107,14 +109,15 @@ def sort_into(command: Command) -> Command:
         command
     )
     return click.option(
-        "--sort-into", type=FOLDER, metavar="FOLDER", help="Copy the photos into a folder a person."
+        "--sort-into",
+        type=FOLDER,
+        metavar="FOLDER",
+        help="Copy the photos into one folder for each person.",
     )(command)
 
 
 def force(command: Command) -> Command:
-    return click.option(
-        "--force", is_flag=True, help="Let an output replace a file that is not an earlier one."
-    )(command)
+    return click.option("--force", is_flag=True, help="Let an output replace any file.")(command)
 
 
 def complete_name(context: click.Context, _argument: click.Parameter, start: str) -> list[str]:
@@ -156,19 +159,28 @@ def training(command: Command) -> Command:
             option(
                 "--method",
                 type=click.Choice([*METHODS, EMBEDDING], case_sensitive=False),
-                help="classic is the textbook.  [default: robust]",
+                help="robust matches textures, and classic is the textbook.  [default: robust]",
             ),
             option("--components", type=int, metavar="N", help="How many components to keep."),
             option(
-                "--variance", type=float, metavar="SHARE", help="Keep this share, such as 0.95."
+                "--variance",
+                type=float,
+                metavar="SHARE",
+                help="Keep this share of the variance, such as 0.95.",
             ),
             option(
                 "--scaling",
                 type=choice(Scaling),
-                help="What is done to the faces first.  [default: standardize]",
+                help="How faces are scaled before their components are taken.  [default: standardize]",
             ),
-            option("--distance", type=choice(Distance), help="For nearest and centroid."),
-            option("--drop-first", type=int, metavar="N", help="Match without the first N."),
+            option(
+                "--distance",
+                type=choice(Distance),
+                help="How the nearest and centroid classifiers compare signatures.",
+            ),
+            option(
+                "--drop-first", type=int, metavar="N", help="Match without the first N components."
+            ),
             option(
                 "--classifier",
                 type=choice(Classifier),

@@ -20,6 +20,7 @@ from eigenfaces.report.pictures import save_picture, sheet_output
     default="reconstruction.png",
     show_default=True,
     metavar="FILE.png",
+    help="Where to save the picture.",
 )
 @options.force
 @options.min_face

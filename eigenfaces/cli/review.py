@@ -17,7 +17,7 @@ from eigenfaces.core.results import Notes
     type=click.IntRange(0, 65535),
     default=0,
     metavar="PORT",
-    help="[default: any free one]",
+    help="The port to listen on, on this machine only.  [default: any free one]",
 )
 @options.min_face
 @options.embedding

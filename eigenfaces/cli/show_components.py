@@ -15,7 +15,12 @@ from eigenfaces.report.pictures import is_tile, save_picture, save_pictures, she
 
 
 @click.command("show-components")
-@click.option("--count", type=click.IntRange(1), metavar="N", help="How many.  [default: 15]")
+@click.option(
+    "--count",
+    type=click.IntRange(1),
+    metavar="N",
+    help="How many components to draw.  [default: 15]",
+)
 @click.option(
     "--output",
     "target",

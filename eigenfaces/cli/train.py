@@ -27,7 +27,7 @@ def command(
 ) -> None:
     """Build a model from labeled photos.
 
-    A SOURCE is a folder with one folder of photos a person, a folder of files named like
+    A SOURCE is a folder with one folder of photos for each person, a folder of files named like
     alice_01.jpg, a list file with lines of path;label, or a model, whose faces are cut again.
 
     \b

@@ -14,6 +14,7 @@ from eigenfaces.features.describer import Describer
 from eigenfaces.features.trial import FaceNetwork
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.strangers import Strangers
+from eigenfaces.parallel.batches import Progress
 
 
 class NetworkStrangers(Strangers):
@@ -56,3 +57,6 @@ class Embedding(Describer):
 
     def describe_all(self, faces: Cuts) -> Described:
         return self.describe(faces)  # no work to share out
+
+    def describe_packed(self, faces: Cuts, progress: Progress | None = None) -> Described:
+        return self.describe(faces)  # short enough as they are

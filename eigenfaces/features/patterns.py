@@ -19,7 +19,7 @@ from eigenfaces.parameters import shipped
 
 PATCH = 8
 _STRIDE = 2
-_BATCH = 8  # faces whose pattern scores fit in the processor's cache
+_BATCH = 25  # faces at a time: few enough for the cache, and enough that threads seldom collide
 
 
 class Pooling(NamedTuple):

@@ -35,7 +35,7 @@ _BLACK = 0.12  # of a face's brightest pixel
 _ASYMMETRY_WEIGHT = 0.6  # a turned head or a side light changes that half most
 _COMPRESSION = 0.6  # a power that keeps a few strong values from deciding
 _GRAIN_SLOPE = 0.33  # brings the log of a squared distance to the scale of the known flaws
-_BATCH = 16  # faces whose views fit in the processor's cache
+_BATCH = 50  # faces at a time, which bounds the memory
 
 # How the log of a face's vagueness grows. The benchmark's `ablations` part supports each.
 SYMMETRY_SLOPE = 1.5  # with its likeness to its mirror: plain, frontal portraits are all alike

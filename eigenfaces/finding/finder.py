@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
+from threading import Lock
 
 import numpy as np
 from PIL import Image
@@ -18,6 +19,8 @@ from eigenfaces.inputs.photos import Picture
 from eigenfaces.parameters import checksums
 
 _SUBJECT = 1.4  # times the prominence of the next face
+# That step is many tiny calls. Two threads in it would spend their time handing the GIL over.
+_TELLING_CROPS = Lock()
 
 
 def find(pictures: Sequence[Picture], recipe: Recipe) -> Iterator[list[Detection]]:
@@ -25,7 +28,8 @@ def find(pictures: Sequence[Picture], recipe: Recipe) -> Iterator[list[Detection
 
     For a picture with too many faces, `next` raises a PhotoError, and can then be called again.
     """
-    crops = find_crops(pictures, recipe)
+    with _TELLING_CROPS:
+        crops = find_crops(pictures, recipe)
     return map(partial(_faces_of, recipe=recipe), pictures, crops)
 
 

@@ -10,7 +10,7 @@ from eigenfaces.arrays import Array, at_least, blur, pooling
 
 THUMBNAIL = (38, 38)
 _CELLS = 9
-_BATCH = 16  # thumbnails whose responses fit in the processor's cache
+_BATCH = 50  # thumbnails at a time, which bounds the memory
 _ANGLES = np.arange(8) * np.pi / 4
 # A direction responds with gx cos + gy sin - 0.7 |g|: above zero within 45 degrees of it.
 _DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES), np.full(8, -0.7)], 1).astype(np.float32)

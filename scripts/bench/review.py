@@ -131,7 +131,7 @@ def large(data: Path, work: Path) -> None:
     scale.filled_up(sorted(data.glob("orl/*/*.pgm")), 50_400, 1, work / "crops")
     with running(work / "crops", "--model", work / "large"):
         pass
-    start = time.perf_counter()
+    start = began = time.perf_counter()
     with running(work / "crops", "--model", work / "large") as (address, process):
         while not (groups := _call(address, "groups")["groups"]):
             time.sleep(0.02)
@@ -156,6 +156,11 @@ def large(data: Path, work: Path) -> None:
                 f"{sorted(waits)[10]:.3f} s, {max(waits):.3f} s",
             ]
         )
+        # Until then, only the first few thousand faces are in groups.
+        while _call(address, "groups")["others"] > 40_000:
+            time.sleep(1)
+        grouped = f"{time.perf_counter() - began:.0f} s"
+        tools.print_row(["All of them are grouped", grouped])
         peak = Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0]
         tools.print_row(["Its peak memory", f"{int(peak) / 1000:.0f} MB"])
 

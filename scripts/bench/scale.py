@@ -49,6 +49,7 @@ def run(data: Path, work: Path, repeats: int) -> None:
         size = Path(model).stat().st_size / 1e6
         tools.print_row([f"Identify one crop, model of {size:.0f} MB", cost, ""])
     report("Enroll one photo into the 13,000", "enroll", "new", orl[0], "--model", large)
+    report("Forget that person", "forget", "new", "--model", large)
 
     (work / "phone").mkdir()
     for photo in sorted(data.glob("caltech/*/*.jpg"))[::3]:
@@ -73,5 +74,6 @@ def run(data: Path, work: Path, repeats: int) -> None:
         report(f"Identify {count:,} crops", "identify", folder, "--model", small, photos=count)
     some = [photo for photo, _ in crops[:10_000]]
     report("Cluster 10,000 crops", "cluster", *some, photos=len(some))
+    report("Cluster 100,000 crops", "cluster", work / "crops", data / "orl", photos=len(crops))
     listing = tools.write_list(work / "list.csv", crops[:10_000])
     report("Evaluate 10,000 crops of 2,000 people", "evaluate", listing, photos=len(some))

@@ -62,11 +62,14 @@ def pairs(data: Path, **options: object) -> None:
         sets[f"the photos of {name}"] = list(
             {p.photo: (p.person, p.photo) for p in labeled}.values()
         )
+    sets["all 5,742 photos of LFW"] = _by_folder(data.glob("lfw/lfw/*/*.jpg"))
     for name, photos in sets.items():
         groups = _groups([photo for _, photo in photos], options)
         (_, mixed), (missed, right) = pair_confusion_matrix([p for p, _ in photos], groups)
-        f1 = 2 * right / (2 * right + mixed + missed)
-        result = f"{f1:.2f}, {right / (right + mixed):.0%}, {groups.max()}"
+        result = "no groups"
+        if right + mixed:
+            f1 = 2 * right / (2 * right + mixed + missed)
+            result = f"{f1:.2f}, {right / (right + mixed):.0%}, {groups.max()}"
         tools.print_row([f"`cluster` on {name}: F1, pairs that are right, groups", result])
     background = (tools.PROTOCOLS / "background.csv").read_text("utf-8")
     lfw = [
