@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eigenfaces.clustering import cluster
+    from eigenfaces.clustering import Grouped, cluster
     from eigenfaces.core.errors import (
         EigenfacesError,
         ModelError,
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         PhotoError,
         SourceError,
     )
-    from eigenfaces.core.results import Grouped, Match, Verdict
+    from eigenfaces.core.results import Match
     from eigenfaces.editing import enroll, enroll_from, forget, rename
     from eigenfaces.evaluation.pairs import evaluate_pairs
     from eigenfaces.evaluation.protocols import evaluate
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from eigenfaces.report.sidecars import write_xmp
     from eigenfaces.reviewing.session import review
     from eigenfaces.trainer import train
-    from eigenfaces.verifying import verify
+    from eigenfaces.verifying import Verdict, verify
 
 __version__ = "0.2.0"
 __all__ = [
@@ -66,9 +66,9 @@ __all__ = [
 
 # Imported on first use, so that the command can set up BLAS before numpy loads.
 _HOMES = {
-    "clustering": ("cluster",),
+    "clustering": ("Grouped", "cluster"),
     "core.errors": ("EigenfacesError", "ModelError", "OptionError", "PhotoError", "SourceError"),
-    "core.results": ("Grouped", "Match", "Verdict"),
+    "core.results": ("Match",),
     "editing": ("enroll", "enroll_from", "forget", "rename"),
     "evaluation.pairs": ("evaluate_pairs",),
     "evaluation.protocols": ("evaluate",),
@@ -82,7 +82,7 @@ _HOMES = {
     "report.sidecars": ("write_xmp",),
     "reviewing.session": ("review",),
     "trainer": ("train",),
-    "verifying": ("verify",),
+    "verifying": ("Verdict", "verify"),
 }
 
 if not TYPE_CHECKING:

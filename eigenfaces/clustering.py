@@ -1,14 +1,16 @@
 """Group the faces of an unlabeled collection by person."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from eigenfaces.core.errors import SourceError
 from eigenfaces.core.faces import Cuts, row_digest
+from eigenfaces.core.geometry import Box
 from eigenfaces.core.recipe import Detect
-from eigenfaces.core.results import Grouped
 from eigenfaces.features.copies import copy_pairs
 from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe
@@ -22,6 +24,19 @@ from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.scanning import load_indexed
 from eigenfaces.settings import Settings
 from eigenfaces.storage import store
+
+
+@dataclass(frozen=True)
+class Grouped:
+    """A row of `cluster`: one face, or a photo that gave none."""
+
+    file: str | None
+    face: int | None
+    box: Box | None
+    group: int | None
+    status: Literal["grouped", "alone", "no-face", "error"]
+    error: str | None = None
+    digest: str | None = None  # of the photo's pixels
 
 
 def cluster(

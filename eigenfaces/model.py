@@ -14,7 +14,7 @@ from eigenfaces.core.faces import Cuts, Face, LabeledFace, row_digest
 from eigenfaces.core.names import as_name, twin_of
 from eigenfaces.core.options import check_choice, check_count, check_min_face, check_rate
 from eigenfaces.core.recipe import Detect, Recipe
-from eigenfaces.core.results import Candidate, Match, Notes
+from eigenfaces.core.results import Candidate, Match, Notes, shows_all
 from eigenfaces.core.space import FaceSpace, Signatures
 from eigenfaces.features.pixels import PIXELS
 from eigenfaces.inputs.folders import expand
@@ -196,8 +196,3 @@ class Model(Parts):
 
     def __repr__(self) -> str:
         return f"<Model {self.settings.method}: {len(self.people)} people, {len(self.faces)} faces>"
-
-
-def shows_all(photo: Sequence[Match], people: set[str]) -> bool:
-    """Whether one photo's rows name each of these people."""
-    return people <= {match.person for match in photo}

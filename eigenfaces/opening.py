@@ -7,6 +7,7 @@ from pathlib import Path
 
 from eigenfaces.core.errors import OptionError
 from eigenfaces.core.results import Notes
+from eigenfaces.disk.container import Contents
 from eigenfaces.inputs.folders import PathLike
 from eigenfaces.model import Model
 from eigenfaces.settings import Settings
@@ -18,7 +19,22 @@ def load(path: PathLike, *, embedding: PathLike | None = None) -> Model:
 
     `embedding` says where the model's face network is now, if it has one.
     """
-    with store.reading(Path(path)) as contents:
+    return _loaded(path, embedding, None)
+
+
+def load_latest(path: Path, embedding: PathLike | None, read: Callable[[], Contents]) -> Model:
+    """As `load`, with the answers of a review that is running, or was killed.
+
+    `read` is that of `container.read_ahead`.
+    """
+    take_answers(path)
+    return _loaded(path, embedding, None if store.has_index(path) else read)
+
+
+def _loaded(
+    path: PathLike, embedding: PathLike | None, read: Callable[[], Contents] | None
+) -> Model:
+    with store.reading(Path(path), read) as contents:
         settings, recipe, faces = schema.decode_source(contents)
         current = contents.fields["versions"]["description"] == settings.describer.version
         parts = schema.decode(contents, settings, recipe, faces) if current else None

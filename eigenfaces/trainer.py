@@ -71,7 +71,7 @@ def train(
     settings = Settings.of(**options)
     models, others = _models_among(source)
     with _working_on(scheduler):
-        photos, notes = gather(others, names) if others or not models else ([], Notes())
+        photos, notes = gather(others, names, MAX_FACES) if others or not models else ([], Notes())
         old = [face for model in models for face in old_faces(model)]
         if settings.ranking.is_learned:
             people = {photo.person for photo in photos} | {one.face.entry.person for one in old}

@@ -1,9 +1,11 @@
 """Whether two photos show one person, without a gallery."""
 
+from dataclasses import dataclass
+
 from eigenfaces.core.faces import Cuts
+from eigenfaces.core.geometry import Box
 from eigenfaces.core.options import DEFAULT_RATE, check_rate
 from eigenfaces.core.recipe import Detect
-from eigenfaces.core.results import Verdict
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import PathLike
 from eigenfaces.inputs.photos import Photo
@@ -11,6 +13,17 @@ from eigenfaces.loader import load_batch
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.model import Model
 from eigenfaces.settings import Settings
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The answer of `verify`."""
+
+    same: bool
+    distance: float
+    false_match_rate: float
+    boxes: tuple[Box, Box]  # of the faces that were compared
+    faces: tuple[int, int]  # how many each photo has
 
 
 def verify(

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from networks import build
 from numpy.testing import assert_allclose
+from PIL import ImageFilter
 from support import (
     PEOPLE,
     ROOT,
@@ -180,3 +181,13 @@ def test_a_model_of_format_1_carries_over(name, tmp_path, monkeypatch):
         "Zoë",
         "Doe, Jane",
     ]
+
+
+def test_blurred_faces_need_more_likeness():
+    network, pair = build("net.onnx"), (face("s5", 1), face("s5", 9))
+    describer = eigenfaces.train({"a": pair}, embedding=network).settings.describer
+    blurred = [image.filter(ImageFilter.GaussianBlur(3)) for image in pair]
+    for images, (low, high) in ((pair, (1, 1.2)), (blurred, (1.3, 5))):
+        model = eigenfaces.train({"a": images}, embedding=network)
+        vagueness = describer.describe(model.faces.cuts(model.recipe.frame)).vagueness
+        assert low <= vagueness.min() <= vagueness.max() <= high

@@ -15,7 +15,7 @@ TWO = {"alice": "s5", "bob": "s6"}
 def people_in(*files, source="faces", names=None):
     for file in files:
         put(f"faces/{file}", photo("s5", 1))
-    return sorted(labeled.person for labeled in gather(source, names)[0])
+    return sorted(labeled.person for labeled in gather(source, names, 99)[0])
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_camera_names_stand_for_themselves():
     stems = ["12", "2024-05-06 10.11.12", "DSC00012", "IMG_0001", "IMG_0002", "PXL_20240506_1011"]
     stems += ["image (3)", "photo"]
     assert people_in(*(f"{stem}.jpg" for stem in stems)) == stems
-    assert "stands for itself" in gather("faces")[1].notices[0]
+    assert "stands for itself" in gather("faces", None, 99)[1].notices[0]
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,9 @@ def test_clutter_changes_nothing():
 def test_list_files(text):
     folders("sets/faces", TWO)
     Path("sets/list.csv").write_bytes(text.encode())
-    found = [(labeled.person, Path(labeled.photo)) for labeled in gather("sets/list.csv")[0]]
+    found = [
+        (labeled.person, Path(labeled.photo)) for labeled in gather("sets/list.csv", None, 99)[0]
+    ]
     assert found == [
         ("0", Path("sets/faces/alice/1.png")),
         ("Doe, Jane", Path("sets/faces/bob/1.png")),

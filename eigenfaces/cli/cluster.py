@@ -6,9 +6,8 @@ import click
 
 from eigenfaces.cli import options, output, rows
 from eigenfaces.cli.sorting import Sorter, photos_in
-from eigenfaces.clustering import cluster
+from eigenfaces.clustering import Grouped, cluster
 from eigenfaces.core.recipe import Detect
-from eigenfaces.core.results import Grouped
 
 
 @click.command("cluster")

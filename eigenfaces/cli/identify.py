@@ -9,8 +9,7 @@ from eigenfaces.cli import options, output, rows, summary
 from eigenfaces.cli.sorting import Sorter, photos_in
 from eigenfaces.core.errors import EigenfacesError, PhotoError
 from eigenfaces.core.recipe import Detect
-from eigenfaces.core.results import Match
-from eigenfaces.model import shows_all
+from eigenfaces.core.results import Match, shows_all
 
 
 @click.command("identify")

@@ -171,7 +171,7 @@ def training(command: Command) -> Command:
             option(
                 "--scaling",
                 type=choice(Scaling),
-                help="How faces are scaled before their components are taken.  [default: standardize]",
+                help="How faces are scaled for their components.  [default: standardize]",
             ),
             option(
                 "--distance",

@@ -1,24 +1,27 @@
 """What `train` and `info` say about a model."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from eigenfaces import opening
 from eigenfaces.cli import options, output
 from eigenfaces.core.results import Notes
 from eigenfaces.core.space import FaceSpace
-from eigenfaces.disk.container import version_of
-from eigenfaces.model import Model
+from eigenfaces.disk.container import read_ahead, version_of
+
+if TYPE_CHECKING:
+    from eigenfaces.model import Model
 
 
-def open_model(path: Path) -> Model:
-    opening.take_answers(path)  # of a review that is running, or was killed
-    model = opening.load(path, embedding=options.network_place())
+def open_model(path: Path) -> "Model":
+    read = read_ahead(path)
+    from eigenfaces.opening import load_latest  # this import takes as long as the reading
+
+    model = load_latest(path, options.network_place(), read)
     output.notes(model.notes)
     return model
 
 
-def fields(model: Model, path: Path) -> dict[str, Any]:
+def fields(model: "Model", path: Path) -> dict[str, Any]:
     settings, others = model.settings, model.spaces
     del others["pixel"]
     chosen = settings.as_fields()
@@ -42,7 +45,7 @@ def fields(model: Model, path: Path) -> dict[str, Any]:
     }
 
 
-def show(model: Model) -> None:
+def show(model: "Model") -> None:
     settings, (width, height) = model.settings, model.recipe.size
     people = output.count(len(model.people), "person", "people")
     framing = "aligned" if model.recipe.crop_size is None else "kept in their own framing"
@@ -67,7 +70,7 @@ def show(model: Model) -> None:
 
 
 def show_change(
-    model: Model, path: Path, notes: Notes, form: str, done: list[str], extra: dict[str, Any]
+    model: "Model", path: Path, notes: Notes, form: str, done: list[str], extra: dict[str, Any]
 ) -> None:
     """The end of a command that wrote a model: `done` as text, or `extra` in JSON."""
     output.notes(notes)

@@ -1,5 +1,6 @@
 """What training and identifying report."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -31,28 +32,9 @@ class Match:
     digest: str | None = None
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """The answer of `verify`."""
-
-    same: bool
-    distance: float
-    false_match_rate: float
-    boxes: tuple[Box, Box]  # of the faces that were compared
-    faces: tuple[int, int]  # how many each photo has
-
-
-@dataclass(frozen=True)
-class Grouped:
-    """A row of `cluster`: one face, or a photo that gave none."""
-
-    file: str | None
-    face: int | None
-    box: Box | None
-    group: int | None
-    status: Literal["grouped", "alone", "no-face", "error"]
-    error: str | None = None
-    digest: str | None = None  # of the photo's pixels
+def shows_all(photo: Sequence[Match], people: set[str]) -> bool:
+    """Whether one photo's rows name each of these people."""
+    return people <= {match.person for match in photo}
 
 
 class Estimate(NamedTuple):

@@ -7,8 +7,10 @@ import json
 import math
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -92,6 +94,23 @@ def read(path: Path) -> Contents:
         RecursionError,
     ) as error:
         raise damaged(path, "its header does not fit its contents") from error
+
+
+def read_ahead(path: Path) -> Callable[[], Contents]:
+    """Start `read` on another core. The function that it returns waits for the result."""
+    results: list[Contents] = []
+
+    def work() -> None:
+        with suppress(Exception):  # reading again raises it where it can be told
+            results.append(read(path))
+
+    def result() -> Contents:
+        thread.join()
+        return results.pop() if results else read(path)
+
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    return result
 
 
 def damaged(path: Path, cause: str) -> ModelError:

@@ -12,7 +12,14 @@ from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.evaluation import identification, rates
 from eigenfaces.evaluation.identification import Outcome, file_of
 from eigenfaces.evaluation.result import MOST_MISTAKES, Evaluation, Mistake, OutputTable, versions
-from eigenfaces.evaluation.runs import MISNAMED, MISTAKES, STRANGER_NAMED, Photos, Scored
+from eigenfaces.evaluation.runs import (
+    MAX_PHOTOS,
+    MISNAMED,
+    MISTAKES,
+    STRANGER_NAMED,
+    Photos,
+    Scored,
+)
 from eigenfaces.evaluation.splits import Plan, Split, draw, read_splits, with_probes
 from eigenfaces.evaluation.sweeps import PER_PERSON, variants_of
 from eigenfaces.inputs.folders import PathLike, path_of
@@ -130,10 +137,10 @@ def _splits(
         return labeled, {plan: given}, Notes()
     if names == "tags":
         raise OptionError("evaluate takes one person a photo; sort the photos into folders first")
-    labeled, notes = gather(source, names)
+    labeled, notes = gather(source, names, MAX_PHOTOS)
     if probes is None:
         return labeled, {plan: draw(labeled, plan) for plan in dict.fromkeys(plans)}, notes
-    others, more = gather(probes, names)
+    others, more = gather(probes, names, MAX_PHOTOS)
     labeled, given = with_probes(labeled, others)
     return labeled, {plan: given}, notes.joined(more)
 

@@ -5,8 +5,10 @@ A user's face network is no line here: `embedding.Embedding` is made from its fi
 
 from functools import cache
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-from eigenfaces.features.describer import Describer
+if TYPE_CHECKING:
+    from eigenfaces.features.describer import Describer
 
 METHODS = {
     "robust": "eigenfaces.features.texture",
@@ -16,6 +18,6 @@ EMBEDDING = "embedding"  # the method of a face network
 
 
 @cache
-def describer_of(method: str) -> Describer:
+def describer_of(method: str) -> "Describer":
     describer: Describer = import_module(METHODS[method]).DESCRIBER
     return describer

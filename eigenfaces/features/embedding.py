@@ -11,10 +11,12 @@ from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.space import Described
 from eigenfaces.features.describer import Describer
+from eigenfaces.features.texture import both_views, how_flawed
 from eigenfaces.features.trial import FaceNetwork
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.strangers import Strangers
 from eigenfaces.parallel.batches import Progress
+from eigenfaces.parameters import checksums, shipped
 
 
 class NetworkStrangers(Strangers):
@@ -30,6 +32,8 @@ class NetworkStrangers(Strangers):
 
 
 _SPREAD_SHARE, _SKEW = 0.9, 0.01  # the trial's people are all of one kind, so it overstates
+# A network finds blurred or tiny faces alike, so the flaws that textures show widen its levels too.
+_USUAL_FLAW, _MOST_FLAW, _FLAW_SLOPE = 0.12, 0.5, 2.3
 _RIDGES = 12  # a network has done most of what the discriminant would
 
 
@@ -42,7 +46,10 @@ class Embedding(Describer):
     distance = "cosine"
     aligns_crops = True
     standardized = True
-    version = "vectors"
+
+    @property
+    def version(self) -> str:
+        return checksums("shape", "patterns", "vagueness")
 
     @property
     def scoring(self) -> CosineScoring:
@@ -53,10 +60,9 @@ class Embedding(Describer):
 
     def describe(self, faces: Cuts) -> Described:
         assert faces.vectors is not None  # the loader measured them
-        return Described(faces.vectors, np.ones(len(faces), np.float32))
-
-    def describe_all(self, faces: Cuts) -> Described:
-        return self.describe(faces)  # no work to share out
+        flawed = how_flawed(both_views(faces), shipped("vagueness"))
+        excess = flawed.clip(_USUAL_FLAW, _MOST_FLAW) - _USUAL_FLAW
+        return Described(faces.vectors, np.exp(_FLAW_SLOPE * excess, dtype=np.float32))
 
     def describe_packed(self, faces: Cuts, progress: Progress | None = None) -> Described:
-        return self.describe(faces)  # short enough as they are
+        return self.describe_all(faces)  # short enough as they are

@@ -106,15 +106,20 @@ def from_patterns(
     values = whitened(patterns, prior)
     symmetric, asymmetric = np.einsum("nhcp,nhcp->hn", values, values)
     mirror_cosines = (symmetric - asymmetric) / (symmetric + asymmetric + 1e-12)
-    known = patterns[:, 0].reshape(len(patterns), -1) @ flaws["weights"] + flaws["offset"]
-    # Stripes or a raster that the regression has never seen still give an unusual grain.
-    unusual = squared_lengths((grain(patterns) - flaws["grain_mean"]) @ flaws["grain_axes"])
-    flawed = np.maximum(known, _GRAIN_SLOPE * np.log(unusual + 1e-12))
-    flawed = np.maximum(flawed, shadow / 2).clip(0, 1)
+    flawed = np.maximum(how_flawed(patterns, flaws), shadow / 2)
     vagueness = np.exp(
         SYMMETRY_SLOPE * mirror_cosines.clip(0) + FLAW_SLOPE * flawed, dtype=np.float32
     )
     return Described(as_rows(values, shadow), vagueness)
+
+
+def how_flawed(patterns: Array, flaws: Mapping[str, Array]) -> Array:
+    """From 0 to 1 for each face of `both_views`: how blurred, banded or covered it is."""
+    known = patterns[:, 0].reshape(len(patterns), -1) @ flaws["weights"] + flaws["offset"]
+    # Stripes or a raster that the regression has never seen still give an unusual grain.
+    unusual = squared_lengths((grain(patterns) - flaws["grain_mean"]) @ flaws["grain_axes"])
+    result: Array = np.maximum(known, _GRAIN_SLOPE * np.log(unusual + 1e-12)).clip(0, 1)
+    return result
 
 
 def grain(patterns: Array) -> Array:

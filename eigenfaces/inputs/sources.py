@@ -54,8 +54,11 @@ class Labeled(NamedTuple):
     grouped: Mapping[str, list[Box]] | None = None  # by digest, the faces of its folder's sheets
 
 
-def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], Notes]:
-    """Label the photos of folders and list files, or of a mapping from name to photos."""
+def gather(source: Source, names: Names | None, most: int) -> tuple[list[Labeled], Notes]:
+    """Label the photos of folders and list files, or of a mapping from name to photos.
+
+    More than `most` photos are refused before any of them is opened.
+    """
     if names is not None:
         check_choice("names", names, Names)
     if isinstance(source, Mapping):
@@ -74,6 +77,8 @@ def gather(source: Source, names: Names | None = None) -> tuple[list[Labeled], N
             + " Give a folder that holds one folder of photos a person."
         )
     photos = [photo._replace(person=as_name(photo.person)) for photo in photos]
+    if len(photos) > most:
+        raise SourceError(f"{len(photos):,} photos is over the limit of {most:,}. Use fewer.")
     if names == "tags" and paths:
         return photos, notes
     pointed, more = with_pointers(photos)

@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 from PIL.PngImagePlugin import PngInfo
 
-from eigenfaces.core.results import Grouped
+from eigenfaces.clustering import Grouped
 from eigenfaces.disk import atomic
 from eigenfaces.inputs.folders import SHEET_NAME
 from eigenfaces.inputs.sheets import SHEET_KEY

@@ -1,7 +1,7 @@
 """Read a model's file, and write it so that nothing is lost."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,10 +13,15 @@ from eigenfaces.storage import migration, schema
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[container.Contents]:
-    """The file's contents in the present format. A misfit in decoding them becomes a ModelError."""
+def reading(
+    path: Path, read: Callable[[], container.Contents] | None = None
+) -> Iterator[container.Contents]:
+    """The file's contents in the present format. A misfit in decoding them becomes a ModelError.
+
+    `read` is that of `container.read_ahead`, if the reading has begun.
+    """
     try:
-        contents = container.read(path)
+        contents = read() if read else container.read(path)
     except FileNotFoundError:
         raise ModelError(
             f"No model at {path}. Run 'eigenfaces train FOLDER' first, or pass --model."

@@ -14,6 +14,7 @@ from eigenfaces import trainer
 from eigenfaces.evaluation.splits import read_splits
 
 CLASSIFIERS = ["nearest", "centroid", "fisher", "svm", "network"]
+SHARED_FLAWS = {"faint bands": "Faint bands, 16 pixels apart", "blur": "Blur of 3 pixels"}
 
 
 def classifiers(data: Path) -> None:
@@ -47,15 +48,16 @@ def pairs(data: Path, **options: object) -> None:
         name: _by_folder(data.glob(f"{name.lower()}/*/*.[pj][gp][mg]"))
         for name in ("ORL", "Caltech")
     }
-    banded = {
-        f"{name} with faint bands": [
-            (person, flaws.FLAWS["Faint bands, 16 pixels apart"](image))
+    flawed = {
+        f"{name} with {label}": [
+            (person, flaws.FLAWS[flaw](image))
             for person, images in people.items()
             for image in images
         ]
         for name, people in flaws.portraits(data).items()
+        for label, flaw in SHARED_FLAWS.items()
     }
-    for name, photos in (sets | banded).items():
+    for name, photos in (sets | flawed).items():
         _print_accepted(name, *_accepted(photos, options))
     for name in ("lfw-5", "lfw-seven", "children"):
         labeled, _ = read_splits(tools.PROTOCOLS / f"{name}.csv", data)
