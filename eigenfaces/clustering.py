@@ -23,7 +23,7 @@ from eigenfaces.matching.neighbors import linked_parts
 from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.scanning import load_indexed
 from eigenfaces.settings import Settings
-from eigenfaces.storage import store
+from eigenfaces.storage.places import has_index, index_of
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,7 @@ def cluster(
     _check_amount(len(photos), "photos")
     settings = Settings.of(detect=detect, min_face=min_face, embedding=embedding)
     recipe = choose_recipe(photos, settings.framing)
-    load = (
-        partial(load_indexed, store.index_of(model))
-        if model and store.has_index(model)
-        else load_batch
-    )
+    load = partial(load_indexed, index_of(model)) if model and has_index(model) else load_batch
     batches = in_batches(lambda batch: load(batch, recipe), photos, BATCH, progress)
     loaded = [photo for batch in batches for photo in batch]
     # In order of content, so that the groups and their numbers do not depend on file names.

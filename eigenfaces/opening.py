@@ -12,6 +12,7 @@ from eigenfaces.inputs.folders import PathLike
 from eigenfaces.model import Model
 from eigenfaces.settings import Settings
 from eigenfaces.storage import schema, store
+from eigenfaces.storage.places import has_index, index_of
 
 
 def load(path: PathLike, *, embedding: PathLike | None = None) -> Model:
@@ -19,27 +20,19 @@ def load(path: PathLike, *, embedding: PathLike | None = None) -> Model:
 
     `embedding` says where the model's face network is now, if it has one.
     """
-    return _loaded(path, embedding, None)
+    return load_from(path, embedding, None)
 
 
-def load_latest(path: Path, embedding: PathLike | None, read: Callable[[], Contents]) -> Model:
-    """As `load`, with the answers of a review that is running, or was killed.
-
-    `read` is that of `container.read_ahead`.
-    """
-    take_answers(path)
-    return _loaded(path, embedding, None if store.has_index(path) else read)
-
-
-def _loaded(
+def load_from(
     path: PathLike, embedding: PathLike | None, read: Callable[[], Contents] | None
 ) -> Model:
+    """As `load`. `read` is that of `container.read_ahead`, if the reading has begun."""
     with store.reading(Path(path), read) as contents:
         settings, recipe, faces = schema.decode_source(contents)
         current = contents.fields["versions"]["description"] == settings.describer.version
         parts = schema.decode(contents, settings, recipe, faces) if current else None
     settings = _with_network_at(settings, Path(path), embedding)
-    beside = store.index_of(path) if store.has_index(path) else None
+    beside = index_of(path) if has_index(path) else None
     if parts:
         return Model(**vars(replace(parts, settings=settings)), index=beside)
     from eigenfaces.trainer import fit
@@ -55,7 +48,7 @@ def update(
     path: PathLike, change: Callable[[Model], Model], embedding: PathLike | None = None
 ) -> tuple[Model, Model]:
     """Load, change and save a model. Returns it before and after."""
-    if not os.path.isfile(path) and not store.has_index(path):
+    if not os.path.isfile(path) and not has_index(path):
         load(path)  # raises, before a lock file is made
     with store.turn_to_write(path) as target:
         _take_answers(target)
@@ -68,10 +61,10 @@ def update(
 
 def take_answers(path: PathLike) -> None:
     """Give the model the names that `review` has saved in the index, if there are any."""
-    if store.has_index(path):
+    if has_index(path):
         from eigenfaces.storage import index
 
-        with index.opened(store.index_of(path)) as stored:
+        with index.opened(index_of(path)) as stored:
             waiting = stored.db.execute("SELECT 1 FROM waiting").fetchone()
         if waiting:
             with store.turn_to_write(path) as target:
@@ -80,7 +73,7 @@ def take_answers(path: PathLike) -> None:
 
 def _take_answers(target: Path) -> None:
     """A kill between the two writes does no harm: taking an answer twice changes nothing."""
-    if not store.has_index(target):
+    if not has_index(target):
         return
     from eigenfaces.editing import with_answers
     from eigenfaces.recutting import OldFace, cut_again
@@ -88,7 +81,7 @@ def _take_answers(target: Path) -> None:
     from eigenfaces.storage import index
     from eigenfaces.trainer import fit
 
-    with index.opened(store.index_of(target)) as stored:
+    with index.opened(index_of(target)) as stored:
         waiting = stored.waiting()
     if not waiting:
         return
@@ -108,7 +101,7 @@ def _take_answers(target: Path) -> None:
         store.write(new, target, from_index=True)
     else:
         target.unlink(missing_ok=True)  # a model of nobody cannot be saved
-    with index.opened(store.index_of(target)) as stored:
+    with index.opened(index_of(target)) as stored:
         stored.taken(waiting)
 
 

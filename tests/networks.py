@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 import onnx
+import pytest
 from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 from sklearn.linear_model import Ridge
@@ -36,6 +37,7 @@ def build(
     path, *, last=False, batch="n", length=64, side=112, pixels=(-1, 1), offset=0, layer=None
 ):
     """`last` puts the channels last, `pixels` is its input range, `offset` shifts its output."""
+    pytest.importorskip("onnxruntime")
     weights, bias = layer or _layer(length, side)
     low, high = pixels
     constants = {

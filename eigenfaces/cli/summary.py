@@ -7,16 +7,18 @@ from eigenfaces.cli import options, output
 from eigenfaces.core.results import Notes
 from eigenfaces.core.space import FaceSpace
 from eigenfaces.disk.container import read_ahead, version_of
+from eigenfaces.storage.places import has_index
 
 if TYPE_CHECKING:
     from eigenfaces.model import Model
 
 
 def open_model(path: Path) -> "Model":
-    read = read_ahead(path)
-    from eigenfaces.opening import load_latest  # this import takes as long as the reading
+    read = None if has_index(path) else read_ahead(path)
+    from eigenfaces import opening  # this import takes as long as the reading
 
-    model = load_latest(path, options.network_place(), read)
+    opening.take_answers(path)  # of a review that is running, or was killed
+    model = opening.load_from(path, options.network_place(), read)
     output.notes(model.notes)
     return model
 

@@ -23,6 +23,7 @@ from eigenfaces.loader import Loaded
 from eigenfaces.settings import Settings
 from eigenfaces.storage import index, schema, store
 from eigenfaces.storage.index import Index, Mark
+from eigenfaces.storage.places import index_of
 
 
 class Spot(NamedTuple):
@@ -61,7 +62,7 @@ class Collection:
         self.describer = describer
         self.model, self.index, self.settings, self.recipe = (
             model,
-            store.index_of(model),
+            index_of(model),
             settings,
             recipe,
         )

@@ -24,6 +24,7 @@ from eigenfaces.reviewing.suggestions import suggesting
 from eigenfaces.scanning import scan
 from eigenfaces.settings import Settings
 from eigenfaces.storage import index, store
+from eigenfaces.storage.places import index_of
 
 
 def review(
@@ -76,9 +77,9 @@ def open_collection(
     store.check_is_model(model)
     take_answers(model)  # those of a review that was killed
     settings, recipe = _method(paths, model, embedding, min_face)
-    index.create(store.index_of(model))
+    index.create(index_of(model))
     describer = suggesting(settings).describer
-    found, skipped = scan(store.index_of(model), paths, recipe, describer, progress)
+    found, skipped = scan(index_of(model), paths, recipe, describer, progress)
     if not found:
         raise SourceError(
             f"No photo could be read ({skipped[0].file}: {skipped[0].reason})."

@@ -10,6 +10,7 @@ from eigenfaces.core.faces import Entry, FaceSet
 from eigenfaces.core.results import Notes
 from eigenfaces.disk import atomic, container, locks
 from eigenfaces.storage import migration, schema
+from eigenfaces.storage.places import has_index, index_of
 
 
 @contextmanager
@@ -65,15 +66,6 @@ def turn_to_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise ModelError(
             f"Cannot write {path}: {error.strerror or error}. Nothing was changed."
         ) from error
-
-
-def index_of(model: str | os.PathLike[str]) -> Path:
-    """Where the index of `review` is, or would be."""
-    return Path(os.path.realpath(model) + ".index")
-
-
-def has_index(model: str | os.PathLike[str]) -> bool:
-    return index_of(model).is_file() and index_of(model).stat().st_size > 0
 
 
 def write(model: schema.Parts, target: Path, from_index: bool = False) -> None:

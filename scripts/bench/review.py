@@ -17,7 +17,8 @@ import eigenfaces
 from bench import finding, scale, speed, tools
 from eigenfaces.core.faces import Face
 from eigenfaces.evaluation.splits import read_splits
-from eigenfaces.storage import index, store
+from eigenfaces.storage import index
+from eigenfaces.storage.places import index_of
 
 
 @contextmanager
@@ -189,7 +190,7 @@ def _call(address: str, path: str, **body: object) -> dict:
 
 def _truth(model: Path, subjects: dict[str, str]) -> dict[int, str]:
     """The known people by their faces' numbers. LFW's subject is the face in the middle."""
-    with index.opened(store.index_of(model)) as stored:
+    with index.opened(index_of(model)) as stored:
         rows = stored.db.execute("SELECT faces.id, path, box FROM faces JOIN photos USING (digest)")
         named = {
             n: _subject(subjects, os.fsdecode(path), index.box_of(box)) for n, path, box in rows
