@@ -66,7 +66,7 @@ class Waiting(NamedTuple):
 def opened(path: Path) -> Iterator["Index"]:
     """One transaction: all of it is on the disk when the block ends, or none of it."""
     try:
-        with closing(sqlite3.connect(path, _PATIENCE, uri=False)) as db:
+        with closing(sqlite3.connect(path, timeout=_PATIENCE)) as db:
             if _identity(db) != (_APPLICATION, _VERSION):
                 raise sqlite3.DatabaseError("it is no index of this release")
             db.execute("PRAGMA foreign_keys = ON")
@@ -87,7 +87,7 @@ def create(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
     if not path.stat().st_size:
-        with closing(sqlite3.connect(path, _PATIENCE)) as db:
+        with closing(sqlite3.connect(path, timeout=_PATIENCE)) as db:
             marks = f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {_VERSION};"
             db.executescript(f"BEGIN IMMEDIATE; {_TABLES} {marks} COMMIT;")
 
