@@ -84,8 +84,8 @@ def both_views(faces: Cuts) -> Array:
     """The pooled patterns of both views, shaped (n, 2 halves, cells, patterns)."""
     parts = []
     for start in range(0, len(faces), _BATCH):
-        some = faces[start : start + _BATCH]
-        plain = pooled_patterns(_in_standard_size(some.pixels), _PLAIN)
+        some = Cuts(_in_standard_size(faces.pixels[start : start + _BATCH]), faces.frame)
+        plain = pooled_patterns(some.pixels, _PLAIN)
         parts.append(np.concatenate([plain, pooled_patterns(shape_free(some), _SHAPE_FREE)], 2))
     return np.concatenate(parts)
 

@@ -1,7 +1,6 @@
 """Open a photo's file with the decoder that its first bytes call for."""
 
 import io
-import math
 import re
 from contextlib import suppress
 from importlib import import_module
@@ -60,9 +59,6 @@ def opened(file: IO[bytes]) -> ImageFile.ImageFile:
         raise PhotoError("not a picture in a supported format" if head else "the file is empty")
     file.seek(0)
     image = _decoder(name)(file)
-    # In older Pillows, only `Image.open` obeys the limit that the host program has set.
-    if image.width * image.height > 2 * (Image.MAX_IMAGE_PIXELS or math.inf):
-        raise Image.DecompressionBombError
     if name == "TIFF" and image.getexif().get(_SUBFILE_TYPE) in (1, 3):
         raise PhotoError("its first picture is a thumbnail, as in a raw file; export it as a JPEG")
     return image

@@ -1,5 +1,6 @@
 """Reading: any photo becomes one upright 8-bit gray Pillow image."""
 
+import math
 import os
 import zlib
 from collections.abc import Iterator
@@ -160,6 +161,9 @@ def _decode(
 
     def decoded(image: Image.Image) -> tuple[Image.Image, Size]:
         _check_size(stored := image.size)
+        # In older Pillows, only `Image.open` obeys the limit that the host program has set.
+        if math.prod(stored) > 2 * (Image.MAX_IMAGE_PIXELS or math.inf):
+            raise Image.DecompressionBombError
         if draft and image.format == "JPEG":
             shrink = max(1, max(stored) / side)
             image.draft(draft, (max(1, int(stored[0] / shrink)), max(1, int(stored[1] / shrink))))

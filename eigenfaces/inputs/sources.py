@@ -247,8 +247,8 @@ def listed_path(cell: str, folder: Path) -> str:
     Lists written on Windows have backslashes.
     """
     forms = cell, cell.replace("\\", "/")
-    places = [os.path.join(start, form) for start in (folder, "") for form in forms]
-    return os.path.normpath(next(filter(os.path.exists, places), places[1]))
+    places = (os.path.join(start, form) for start in (folder, "") for form in forms)
+    return os.path.normpath(next(filter(os.path.exists, places), "") or folder / forms[1])
 
 
 def _is_comment(row: Row) -> bool:
