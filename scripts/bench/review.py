@@ -130,16 +130,20 @@ def large(data: Path, work: Path) -> None:
     """Shifted and turned copies fill up the sets, so this measures cost only."""
     tools.print_header(["Job", "Cost"])
     scale.filled_up(sorted(data.glob("orl/*/*.pgm")), 50_400, 1, work / "crops")
-    with running(work / "crops", "--model", work / "large"):
-        pass
-    start = began = time.perf_counter()
+    with running(work / "crops", "--model", work / "large") as (address, process):
+        start = time.perf_counter()
+        while _call(address, "groups")["others"] > 40_000:  # at first, only a few thousand are
+            time.sleep(1)
+        cost = f"{time.perf_counter() - start:.0f} s, {_peak(process)}"
+        tools.print_row(["`review` of 50,000 indexed faces: all of them are grouped", cost])
+    start = time.perf_counter()
     with running(work / "crops", "--model", work / "large") as (address, process):
         while not (groups := _call(address, "groups")["groups"]):
             time.sleep(0.02)
         urlopen(f"{address}face/{groups[0]['cover'][0]}").read()
         tools.print_row(
             [
-                "`review` of 50,000 indexed faces: the first faces are served",
+                "The first faces are served",
                 f"{time.perf_counter() - start:.1f} s",
             ]
         )
@@ -157,13 +161,7 @@ def large(data: Path, work: Path) -> None:
                 f"{sorted(waits)[10]:.3f} s, {max(waits):.3f} s",
             ]
         )
-        # Until then, only the first few thousand faces are in groups.
-        while _call(address, "groups")["others"] > 40_000:
-            time.sleep(1)
-        grouped = f"{time.perf_counter() - began:.0f} s"
-        tools.print_row(["All of them are grouped", grouped])
-        peak = Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0]
-        tools.print_row(["Its peak memory", f"{int(peak) / 1000:.0f} MB"])
+        tools.print_row(["Its peak memory", _peak(process)])
 
     lfw = sorted(data.glob("lfw/lfw/*/*.jpg"))
     photos = [photo for photo, _ in scale.filled_up(lfw, 10_000, 1, work / "whole")]
@@ -179,6 +177,11 @@ def large(data: Path, work: Path) -> None:
             f"{plain.seconds:.1f} s, {speed.measure(line).seconds:.1f} s",
         ]
     )
+
+
+def _peak(process: int) -> str:
+    kilobytes = Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0]
+    return f"{int(kilobytes) / 1000:.0f} MB"
 
 
 def _call(address: str, path: str, **body: object) -> dict:
