@@ -93,6 +93,7 @@ def explain_table(
         own = _normalized(probabilities, complete)
         found |= _components(rows, own, scaling, components, factors)
         named = labels[0].text if labels else lambda row: f"line {table.lines[row]}"
+        found["label_column"] = labels[0].name if labels else None
         found["labels"] = [named(row) for row in np.flatnonzero(complete).tolist()]
     elif factors is not None:
         raise OptionError("factors need numeric columns with complete rows")

@@ -1,6 +1,9 @@
 """Names from the tags of a photo manager into a review, and from a review into sidecars."""
 
+import os
 from collections import defaultdict
+from contextlib import suppress
+from functools import cache
 
 from eigenfaces.choosing import with_face_in
 from eigenfaces.core.errors import EigenfacesError, PhotoError, SourceError
@@ -23,8 +26,10 @@ def take_tags(collection: Collection) -> tuple[str, ...]:
     """
     with index.opened(collection.index) as stored:
         seen = dict(stored.db.execute("SELECT id, tags FROM photos"))
+    may_have = cache(_may_have_sidecars)  # one look at a folder saves two at each of its photos
     stamps = {
-        n: "".join(map(stamp_of, sidecars_of(path))) for n, (path, _) in collection.photos.items()
+        n: "".join(map(stamp_of, sidecars_of(path))) if may_have(os.path.dirname(path)) else ""
+        for n, (path, _) in collection.photos.items()
     }
     new = {number: stamp for number, stamp in stamps.items() if seen.get(number) != stamp}
     in_photo = defaultdict(list)
@@ -64,6 +69,12 @@ def write_tags(collection: Collection) -> tuple[int, list[str]]:
         except EigenfacesError as error:
             problems.append(str(error))
     return changed, problems
+
+
+def _may_have_sidecars(folder: str) -> bool:
+    with suppress(OSError):
+        return any(name.lower().endswith(".xmp") for name in os.listdir(folder))
+    return True
 
 
 def _face_in(collection: Collection, region: Box, photo: Loaded, faces: list[int]) -> int | None:

@@ -47,7 +47,7 @@ def against_dlib(data: Path, network: Path, work: Path, python: str) -> None:
             "Caltech: 60 known, 60 new",
             f"{ours:.1f} s",
             f"{theirs.seconds:.1f} s",
-            f"{theirs.seconds / ours:.0f}x",
+            f"{theirs.seconds / ours:.1f}x",
         ]
     )
 
