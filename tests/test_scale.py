@@ -2,6 +2,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -171,11 +172,16 @@ def test_every_method_trains_on_a_scheduler(cluster, streaming):
         assert [m.person for m in remote_.identify(TRY)] == [m.person for m in local.identify(TRY)]
 
 
+def client_threads():
+    return {thread for thread in threading.enumerate() if thread.name == "IO loop"}
+
+
 def test_an_unreachable_scheduler_leaves_the_old_model(saved, run, monkeypatch):
     monkeypatch.setattr(remote, "PATIENCE", 0.5)
-    before = saved.read_bytes()
+    before, threads = saved.read_bytes(), client_threads()
     assert "Cannot reach" in run("train", SAMPLES, "--scheduler", unused_address(), code=1).stderr
     assert saved.read_bytes() == before
+    assert client_threads() <= threads
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals")
@@ -189,5 +195,7 @@ def test_a_frozen_scheduler_ends_the_training(when, cluster, monkeypatch):
     monkeypatch.setattr(remote, "PATIENCE", 1)
     if when == "before":
         freeze()
+    threads = client_threads()
     with pytest.raises(eigenfaces.EigenfacesError, match="scheduler"):
         eigenfaces.train(SAMPLES, scheduler=address, progress=freeze)
+    assert client_threads() <= threads

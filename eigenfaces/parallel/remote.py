@@ -29,7 +29,15 @@ def on_scheduler(address: str) -> Iterator[None]:
     class Client(distributed.Client):
         def start(self, **options: Any) -> None:
             """Its own timeout ends once a frozen scheduler's system has taken the call."""
-            super().start(callback_timeout=PATIENCE, **options)
+            try:
+                super().start(callback_timeout=PATIENCE, **options)
+            except BaseException:
+                self.leave()  # or its thread runs on in the caller's program
+                raise
+
+        def leave(self) -> None:
+            with suppress(OSError):  # a frozen scheduler does not say goodbye
+                self.close(timeout=1)
 
     logger = logging.getLogger("distributed")
     level = logger.level
@@ -46,8 +54,7 @@ def on_scheduler(address: str) -> Iterator[None]:
             with batches.using(lambda work, items: _map(client, address, work, items)):
                 yield
         finally:
-            with suppress(OSError):  # a frozen scheduler does not say goodbye
-                client.close(timeout=1)
+            client.leave()
     finally:
         logger.setLevel(level)
 
