@@ -16,11 +16,11 @@ from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe
 from eigenfaces.inputs.folders import PathLike, expand
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.loader import BATCH, load_batch
+from eigenfaces.loader import load_batch
 from eigenfaces.matching.cosine_scoring import CosineScoring
 from eigenfaces.matching.groups import MAX_FACES, group_faces
 from eigenfaces.matching.neighbors import linked_parts
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches
 from eigenfaces.scanning import load_indexed
 from eigenfaces.settings import Settings
 from eigenfaces.storage.places import has_index, index_of
@@ -65,8 +65,7 @@ def cluster(
     settings = Settings.of(detect=detect, min_face=min_face, embedding=embedding)
     recipe = choose_recipe(photos, settings.framing)
     load = partial(load_indexed, index_of(model)) if model and has_index(model) else load_batch
-    batches = in_batches(lambda batch: load(batch, recipe), photos, BATCH, progress)
-    loaded = [photo for batch in batches for photo in batch]
+    loaded = list(each_in_batches(lambda batch: load(batch, recipe), photos, BATCH, progress))
     # In order of content, so that the groups and their numbers do not depend on file names.
     order = sorted(
         (photo.digest, number, index)

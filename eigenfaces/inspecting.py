@@ -15,9 +15,9 @@ from eigenfaces.exporter import Tile, as_picture
 from eigenfaces.features.shape import shipped_shapes
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.loader import BATCH, load_batch
+from eigenfaces.loader import load_batch
 from eigenfaces.model import Model
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches
 
 _STEPS = (1, 2, 5, 10, 20, 50, 100)
 
@@ -79,7 +79,7 @@ def signatures(
                 found.append(Signature(photo.file, None, None, None, None, photo.error))
         return found
 
-    return [row for batch in in_batches(work, expand(photos), BATCH, progress) for row in batch]
+    return list(each_in_batches(work, expand(photos), BATCH, progress))
 
 
 def gallery_signatures(model: Model, space: str) -> Array:

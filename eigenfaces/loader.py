@@ -13,9 +13,8 @@ from eigenfaces.core.recipe import Recipe
 from eigenfaces.finding.finder import cut, find, has_subject
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.photos import Photo, Picture, try_read
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches
 
-BATCH = 50  # photos or faces that one worker takes at a time
 _GROUP_PIXELS = 1_000_000
 
 
@@ -60,8 +59,7 @@ def load_all(
     photos: Sequence[Photo], recipe: Recipe, progress: Progress | None = None
 ) -> Iterator[Loaded]:
     """As `load_batch`, on all cores."""
-    for batch in in_batches(partial(load_batch, recipe=recipe), photos, BATCH, progress):
-        yield from batch
+    return each_in_batches(partial(load_batch, recipe=recipe), photos, BATCH, progress)
 
 
 def cut_faces(picture: Picture, detections: Sequence[Detection], recipe: Recipe) -> list[Face]:

@@ -20,9 +20,9 @@ from eigenfaces.features.pixels import PIXELS
 from eigenfaces.inputs.folders import expand
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.labeling import held_as, with_held_faces
-from eigenfaces.loader import BATCH, Loaded, load_batch
+from eigenfaces.loader import Loaded, load_batch
 from eigenfaces.matching.matcher import Comparison
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches
 from eigenfaces.storage import store
 from eigenfaces.storage.schema import Parts
 
@@ -82,19 +82,15 @@ class Model(Parts):
             progress: Called with how many photos are done, and of how many.
         """
         recipe = self.recipe_with(detect, min_face)
-        answers = self.stream(expand(photos), recipe, top, false_match_rate, progress)
+        work = self.identifier(recipe, top, false_match_rate)
+        answers = each_in_batches(work, expand(photos), BATCH, progress)
         wanted = self.known([person] if isinstance(person, str) else person)
         return [match for matches in answers if shows_all(matches, wanted) for match in matches]
 
-    def stream(
-        self,
-        photos: Sequence[Photo],
-        recipe: Recipe,
-        top: int = 1,
-        false_match_rate: float | None = None,
-        progress: Progress | None = None,
-    ) -> Iterator[list[Match]]:
-        """As `identify`, but yield each photo's rows as they are ready."""
+    def identifier(
+        self, recipe: Recipe, top: int = 1, false_match_rate: float | None = None
+    ) -> Callable[[Sequence[Photo]], list[list[Match]]]:
+        """The work of `identify` on one batch: from photos to the rows of each."""
         rate = self.settings.false_match_rate if false_match_rate is None else false_match_rate
         check_count("top", top, 1)
         check_rate(rate)
@@ -105,10 +101,7 @@ class Model(Parts):
 
             load = partial(load_indexed, self.index)
 
-        def work(batch: Sequence[Photo]) -> list[list[Match]]:
-            return self.answer(load(batch, recipe), top, rate)
-
-        return (answer for batch in in_batches(work, photos, BATCH, progress) for answer in batch)
+        return lambda batch: self.answer(load(batch, recipe), top, rate)
 
     def answer(self, photos: Sequence[Loaded], top: int, rate: float) -> list[list[Match]]:
         """The rows of each of these loaded photos."""

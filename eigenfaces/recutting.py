@@ -11,8 +11,8 @@ from eigenfaces.core.recipe import Recipe
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.inputs.photos import Picture, try_read
 from eigenfaces.labeling import held_as
-from eigenfaces.loader import BATCH, cut_faces, load_batch
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.loader import cut_faces, load_batch
+from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches
 from eigenfaces.storage import schema, store
 
 
@@ -39,8 +39,10 @@ def cut_again(
 ) -> tuple[list[LabeledFace], Notes]:
     """A face whose photo is gone keeps its old crop if that still serves, or else is skipped."""
     kept, skipped, notices = [], [], []
-    batches = in_batches(lambda some: [_again(old, recipe) for old in some], faces, BATCH, progress)
-    for old, new in zip(faces, (new for batch in batches for new in batch), strict=True):
+    again = each_in_batches(
+        lambda some: [_again(old, recipe) for old in some], faces, BATCH, progress
+    )
+    for old, new in zip(faces, again, strict=True):
         entry = old.face.entry
         if isinstance(new, Face):
             kept.append(

@@ -16,8 +16,8 @@ from eigenfaces.features.describer import Describer
 from eigenfaces.finding import finder
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.photos import Photo
-from eigenfaces.loader import BATCH, Loaded, load_batch
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.loader import Loaded, load_batch
+from eigenfaces.parallel.batches import BATCH, Progress, in_batches
 from eigenfaces.storage import index
 from eigenfaces.storage.index import Index
 

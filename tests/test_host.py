@@ -6,6 +6,7 @@ from support import SAMPLES, TRY, photo
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import eigenfaces
+from eigenfaces.parallel.batches import in_batches
 
 
 def blas_threads():
@@ -30,7 +31,8 @@ def test_blas_keeps_its_threads_even_when_work_is_cut_short(model):
         with pytest.raises(InterruptedError):
             model.identify(TRY, progress=stop)
         assert blas_threads() == before
-        first, second = (model.stream(sorted(TRY.iterdir()), model.recipe) for _ in range(2))
+        work, photos = model.identifier(model.recipe), sorted(TRY.iterdir())
+        first, second = (in_batches(work, photos, 2) for _ in range(2))
         assert list(zip(first, second, strict=True))
         eigenfaces.train(SAMPLES)
         assert blas_threads() == before

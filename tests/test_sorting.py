@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -9,7 +10,7 @@ from sklearn.metrics import pair_confusion_matrix
 from support import PEOPLE, SAMPLES, STRANGERS, face, gallery, listing, photo, put, scene
 
 import eigenfaces
-from eigenfaces.report.folder_names import folder_names
+from eigenfaces.inputs.folder_names import folder_names, person_of
 
 
 def test_sort_into(saved, run):
@@ -53,6 +54,21 @@ def test_folder_names_are_single_visible_and_distinct(names):
     made = list(folder_names(names).values())
     assert len(set(map(str.lower, made))) == len(names)
     assert all(Path(name).name == name and name[0] not in "._" for name in made)
+    assert list(map(person_of, made)) == names
+
+
+@pytest.mark.parametrize("folder", ["a%20b", "100%", "Ann~1", "Ann~0000abcd", "%41", "Who?%3F"])
+def test_a_folder_that_sorting_did_not_name_keeps_its_name(folder):
+    assert person_of(folder) == folder
+
+
+@pytest.mark.parametrize("options", [[], ["--names", "parent"]])
+def test_training_on_sorted_folders_gives_the_names_back(options, run, run_json):
+    names = ["John Jr.", 'Jo "JJ" Doe', "AC/DC", "Bob", "bob", "_x", "Con"]
+    source = dict(zip(names, gallery(PEOPLE[:7]).values(), strict=True))
+    eigenfaces.train(source).save("model.eigenfaces")
+    run("identify", *(photo(person, 1) for person in PEOPLE[:7]), "--sort-into", "sorted")
+    assert run_json("train", "sorted", *options)["people"] == dict.fromkeys(names, 1)
 
 
 def test_cluster_finds_the_people_in_any_order():

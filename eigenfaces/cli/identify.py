@@ -1,7 +1,8 @@
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,6 +11,12 @@ from eigenfaces.cli.sorting import Sorter, photos_in
 from eigenfaces.core.errors import EigenfacesError, PhotoError
 from eigenfaces.core.recipe import Detect
 from eigenfaces.core.results import Match, shows_all
+from eigenfaces.parallel.batches import BATCH, each_in_batches
+
+if TYPE_CHECKING:
+    from eigenfaces.report.annotate import Annotated
+
+_COPIES = 10  # annotated photos that a worker holds at a time
 
 
 @click.command("identify")
@@ -86,21 +93,27 @@ def command(
     model = summary.open_model(model_path)
     files = photos_in(photos, sort_into, annotate)
     if sorter:
-        from eigenfaces.report.folder_names import folder_names
+        from eigenfaces.inputs.folder_names import folder_names
         from eigenfaces.report.folders import OTHERS
 
         folders = folder_names(model.people)
     wanted = model.known(person)
     tally: Counter[str] = Counter()
     reported: list[list[Match]] = []
+    identify = model.identifier(model.recipe_with(detect, min_face), top, false_match_rate)
+
+    def work(batch: Sequence[str]) -> list[tuple[list[Match], "Annotated | PhotoError | None"]]:
+        return [
+            (found, _annotated(found) if annotate and shows_all(found, wanted) else None)
+            for found in identify(batch)
+        ]
+
     # Rows that scroll by on the terminal show the progress themselves.
     with output.progress("Identifying", wanted=bool(saved) or not sys.stdout.isatty()) as progress:
-        answers = model.stream(
-            files, model.recipe_with(detect, min_face), top, false_match_rate, progress
-        )
+        answers = each_in_batches(work, files, _COPIES if annotate else BATCH, progress)
 
         def handled() -> Iterator[list[Match]]:
-            for found in answers:
+            for found, copy in answers:
                 tally.update(match.status for match in found)
                 if not shows_all(found, wanted):
                     if error := found[0].error:
@@ -108,8 +121,10 @@ def command(
                     continue
                 if xmp:
                     tally[_write_sidecar(found)] += 1
-                if annotate:
-                    _annotate(annotate, found)
+                if isinstance(copy, PhotoError):
+                    output.notice(f"Did not annotate {found[0].file}: {copy}.")
+                elif annotate and copy:
+                    copy.save_in(annotate)
                 if sorter:
                     homes = {folders[m.person] if m.person else OTHERS[m.status] for m in found}
                     sorter.put(found[0].file or "", homes)
@@ -147,12 +162,10 @@ def _write_sidecar(found: list[Match]) -> str:
         return "refused"
 
 
-def _annotate(folder: Path, found: list[Match]) -> None:
-    from eigenfaces.report.annotate import annotate
+def _annotated(found: list[Match]) -> "Annotated | PhotoError | None":
+    from eigenfaces.report.annotate import annotated
 
-    photo = found[0].file
     try:
-        if photo and not found[0].error:
-            annotate(folder, photo, found)
+        return annotated(found[0].file, found) if found[0].file and not found[0].error else None
     except PhotoError as error:
-        output.notice(f"Did not annotate {photo}: {error}.")
+        return error

@@ -20,8 +20,8 @@ from eigenfaces.features.describer import Describer
 from eigenfaces.finding.framing import choose_recipe, sampled
 from eigenfaces.inputs.photos import Photo, Picture, try_read
 from eigenfaces.inputs.sources import Labeled
-from eigenfaces.loader import BATCH, Loaded, load_batch
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.loader import Loaded, load_batch
+from eigenfaces.parallel.batches import BATCH, Progress, in_batches
 from eigenfaces.settings import Settings
 from eigenfaces.trainer import check_components, fit_matcher
 

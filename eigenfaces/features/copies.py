@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenfaces.arrays import Array, pooling, unit
 from eigenfaces.matching.neighbors import nearest_rows
-from eigenfaces.parallel.batches import in_batches
+from eigenfaces.parallel.batches import each_in_batches
 
 _SKETCH_SIDE, _CLOSE_SIDE = 16, 40
 # Correlations. Both were set between resized or mirrored copies and different photos of ORL,
@@ -57,7 +57,7 @@ def copy_pairs(faces: Array, others: Array | None = None) -> list[tuple[int, int
     everything = range(len(faces))
     if len(faces) <= 4 * _BLOCK:
         return copies_among(everything)
-    return [pair for pairs in in_batches(copies_among, everything, _BLOCK) for pair in pairs]
+    return list(each_in_batches(copies_among, everything, _BLOCK))
 
 
 def _mirror_blind(small: Array) -> Array:

@@ -10,9 +10,8 @@ from eigenfaces.core.faces import Cuts
 from eigenfaces.core.geometry import Size
 from eigenfaces.core.options import Distance
 from eigenfaces.core.space import Described
-from eigenfaces.loader import BATCH
 from eigenfaces.matching.scoring import Scoring
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import BATCH, Progress, in_batches
 
 
 class Describer(ABC):

@@ -24,8 +24,7 @@ from eigenfaces.features.network import (
 )
 from eigenfaces.finding.regions import cut_frame
 from eigenfaces.inputs.photos import Picture
-from eigenfaces.loader import BATCH
-from eigenfaces.parallel.batches import in_batches
+from eigenfaces.parallel.batches import BATCH, in_batches
 from eigenfaces.parameters import FOLDER
 
 SHEET = FOLDER / "trial_faces.png"  # a row a person, in the usual frame

@@ -106,10 +106,13 @@ def read_color(path: str, reduced: bool = False) -> tuple[Image.Image, Size]:
         image, full_size = _decode(path, "RGB" if reduced else None)
         if image.mode not in ("RGB", "CMYK", "P", "RGBA"):
             image = _to_gray(image)
-        picture = Image.new("RGB", image.size, "gray")
-        alpha = image.convert("RGBA") if image.has_transparency_data else None
-        picture.paste(image if alpha is None else alpha, mask=alpha)
-        return picture, full_size
+        if image.has_transparency_data:
+            layer, image = image.convert("RGBA"), Image.new("RGB", image.size, "gray")
+            image.paste(layer, mask=layer)
+        elif image.mode != "RGB":
+            image = image.convert("RGB")
+        image.info = {}
+        return image, full_size
 
 
 class Header(NamedTuple):

@@ -13,6 +13,7 @@ from eigenfaces.core.names import as_name, folded
 from eigenfaces.core.options import Names, check_choice
 from eigenfaces.core.results import Notes, Skipped
 from eigenfaces.inputs.delimited import Row, find_column, read_rows
+from eigenfaces.inputs.folder_names import person_of
 from eigenfaces.inputs.folders import (
     PHOTO_ENDING,
     Listing,
@@ -179,7 +180,9 @@ def _from_folder(
         return _from_folder(os.path.join(root, own_name), files, names)  # an unpacked archive
     loose = [file for file, steps in zip(files, parts, strict=True) if len(steps) == 1]
     labeled = [
-        Labeled(steps[0], file) for file, steps in zip(files, parts, strict=True) if len(steps) > 1
+        Labeled(person_of(steps[0]), file)
+        for file, steps in zip(files, parts, strict=True)
+        if len(steps) > 1
     ]
     if labeled and names is None:
         deep = next(steps for steps in parts if len(steps) > 1)
@@ -200,7 +203,8 @@ def _from_file_names(
     files: list[str], names: Names | None, alone: bool
 ) -> tuple[list[Labeled], tuple[str, ...]]:
     if names in ("folder", "parent"):
-        return [Labeled(Path(os.path.abspath(file)).parent.name, file) for file in files], ()
+        folders = (Path(os.path.abspath(file)).parent.name for file in files)
+        return list(map(Labeled, map(person_of, folders), files)), ()
     if names == "file":
         return [Labeled(PHOTO_ENDING.sub("", Path(file).name), file) for file in files], ()
     named, unnamed = [], []

@@ -7,7 +7,7 @@ of their time handing the GIL over, so the command forks where that is safe.
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from itertools import islice, pairwise
@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 Map = Callable[[Callable[[Any], Any], Sequence[Any]], Generator[Any, None, None]]
 Progress = Callable[[int, int], None]  # called with how many are done, and of how many
 
+BATCH = 50  # photos or faces that one worker takes at a time
 _FEWEST_TO_FORK = 16
 _remote_map: ContextVar[Map | None] = ContextVar("remote_map", default=None)
 
@@ -75,6 +76,17 @@ def in_batches(
             yield result
             if progress:
                 progress(done, len(items))
+
+
+def each_in_batches(
+    work: Callable[[Items], Iterable[Result]],
+    items: Items,
+    largest: int,
+    progress: Progress | None = None,
+) -> Iterator[Result]:
+    """As `in_batches`, for work that gives several results. They are yielded one by one."""
+    for results in in_batches(work, items, largest, progress):
+        yield from results
 
 
 def _threaded_map(

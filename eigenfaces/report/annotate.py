@@ -6,22 +6,36 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from PIL import ImageDraw, ImageFont
 
 from eigenfaces.core.results import Match
+from eigenfaces.inputs.folder_names import free_names
 from eigenfaces.inputs.photos import read_color
-from eigenfaces.report.folder_names import free_names
 from eigenfaces.report.fonts import drawable
 from eigenfaces.report.outputs import Output
-from eigenfaces.report.pictures import has_mark, save_picture
+from eigenfaces.report.pictures import encoded, has_mark
 
 _MARK = "eigenfaces annotation"
 _NAMED, _UNKNOWN = "#0a7d38", "#b34700"
 
 
-def annotate(folder: Path, photo: str, matches: Sequence[Match]) -> Path:
-    """Write the copy. It replaces only an earlier annotated copy of the same photo."""
+class Annotated(NamedTuple):
+    """A finished copy. Any worker can draw one, but a single writer has to find it a free name."""
+
+    name: str
+    mark: str  # its comment, which tells of which photo it is
+    data: bytes
+
+    def save_in(self, folder: Path) -> None:
+        """It replaces only an earlier annotated copy of the same photo."""
+        is_ours = partial(has_mark, mark=self.mark)
+        free = (p for p in free_names(folder, self.name) if not os.path.lexists(p) or is_ours(p))
+        Output(next(free), is_ours).write(self.data)
+
+
+def annotated(photo: str, matches: Sequence[Match]) -> Annotated:
     picture, _ = read_color(photo)
     draw = ImageDraw.Draw(picture)
     for match in matches:
@@ -41,10 +55,8 @@ def annotate(folder: Path, photo: str, matches: Sequence[Match]) -> Path:
     name = Path(photo).name
     if Path(name).suffix.lower() not in (".jpg", ".jpeg", ".png"):
         name = Path(name).stem + (".jpg" if max(picture.size) > 1000 else ".png")
-    free = (p for p in free_names(folder, name) if not os.path.lexists(p) or has_mark(p, mark))
-    target = Output(next(free), partial(has_mark, mark=mark))
-    save_picture(target, picture, mark, quality=90, compress_level=1)
-    return target.path
+    data = encoded(picture, Path(name).suffix, mark, quality=90, compress_level=1)
+    return Annotated(name, mark, data)
 
 
 def is_annotated(photo: str) -> bool:

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from eigenfaces.core.errors import EigenfacesError, PhotoError
 from eigenfaces.disk import atomic
+from eigenfaces.inputs.folder_names import free_names
 from eigenfaces.inputs.folders import listing, sidecars_of
-from eigenfaces.report.folder_names import free_names
 
 # The folder for each status that names nobody. Training passes over them all.
 OTHERS = {"unknown": "_unknown", "alone": "_unknown", "no-face": "_no-face", "error": "_unreadable"}

@@ -7,7 +7,7 @@ from PIL import Image
 
 from eigenfaces.core.errors import PhotoError
 from eigenfaces.core.results import Match
-from eigenfaces.parallel.batches import Progress, in_batches
+from eigenfaces.parallel.batches import Progress, each_in_batches
 from eigenfaces.report.outputs import Output
 from eigenfaces.report.pages import data_url, write_page
 from eigenfaces.report.thumbnails import face_thumbnails
@@ -18,7 +18,7 @@ def write_names(
 ) -> None:
     """`photos` has the rows of each photo."""
     with_faces = [rows for rows in photos if rows[0].box is not None]
-    tiles = [tile for batch in in_batches(_tiles, with_faces, 20, progress) for tile in batch]
+    tiles = list(each_in_batches(_tiles, with_faces, 20, progress))
     tiles.sort(key=lambda tile: (tile[0].false_match_rate, tile[0].distance))
     people: dict[str | None, list[tuple[Match, str]]] = {}
     for match, picture in tiles:

@@ -24,15 +24,17 @@ def sheet_output(path: Path, force: bool) -> Output:
     return Output(path, _is_sheet, force)
 
 
-def save_picture(
-    output: Output, picture: Image.Image, mark: str = _MARK, **settings: object
-) -> None:
-    """`mark` becomes its comment. `settings` are those of Pillow's `save`."""
-    ending, buffer, comment = output.path.suffix.lower(), io.BytesIO(), PngInfo()
+def save_picture(output: Output, picture: Image.Image) -> None:
+    output.write(encoded(picture, output.path.suffix))
+
+
+def encoded(picture: Image.Image, ending: str, mark: str = _MARK, **settings: object) -> bytes:
+    """A file of this ending. `mark` becomes its comment, and `settings` go to Pillow's `save`."""
+    ending, buffer, comment = ending.lower(), io.BytesIO(), PngInfo()
     comment.add_text("Comment", mark)
     form = "PNG" if ending == ".png" else Image.registered_extensions()[ending]
     picture.save(buffer, form, comment=mark, pnginfo=comment, **settings)
-    output.write(buffer.getvalue())
+    return buffer.getvalue()
 
 
 def save_pictures(

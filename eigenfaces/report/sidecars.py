@@ -8,8 +8,9 @@ import json
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
-from xml.dom.minidom import Element, Node
+from xml.dom.minidom import Attr, Element, Node, Text
 from xml.sax.saxutils import escape
 
 from eigenfaces.core.errors import SourceError
@@ -73,12 +74,15 @@ def write_names(photo: str, faces: Sequence[tuple[str, Box]]) -> bool:
     ]
     if ours:
         _add(root, ours, carried, header)
-    if _serialized(root) == unchanged or (
-        ours and tags.written(root) == before and sidecar.exists()
-    ):
+    if ours and tags.written(root) == before and sidecar.exists():
+        return False
+    if (changed := _serialized(root)) == unchanged:
         return False
     try:
-        _save(root, sidecar, photo)
+        if any(xmp.elements(root)):
+            _save(changed, sidecar, photo)
+        else:
+            sidecar.unlink(missing_ok=True)  # it held nothing but ours
     except OSError as error:
         raise SourceError(f"{photo}.xmp cannot be written ({error.strerror})") from error
     return True
@@ -164,15 +168,19 @@ def _add(root: Element, ours: list[Region], carried: list[Region], photo: Header
 
 
 def _insert(parent: Element, markup: str, before: Element | None = None) -> Element:
-    """The markup declares its own prefixes, so it fits whichever the file uses."""
+    assert parent.ownerDocument is not None
+    element: Element = parent.ownerDocument.importNode(_parsed(markup), True)
+    parent.insertBefore(element, before)
+    return element
+
+
+@lru_cache(64)  # most markup is the same for every photo
+def _parsed(markup: str) -> Element:
+    """The element declares its own prefixes, so it fits whichever the file uses."""
     used = [prefix for prefix in xmp.NAMESPACES if re.search(f"[< ]{prefix}:", markup)]
     declarations = "".join(f' xmlns:{prefix}="{xmp.NAMESPACES[prefix]}"' for prefix in used)
     declared = re.sub(r"^<[\w:-]+", lambda tag: tag[0] + declarations, markup)
-    wrapped = xmp.parse(f"{_RDF}{declared}</rdf:RDF>".encode(), "")
-    assert parent.ownerDocument is not None
-    element: Element = parent.ownerDocument.importNode(next(xmp.elements(wrapped)), True)
-    parent.insertBefore(element, before)
-    return element
+    return next(xmp.elements(xmp.parse(f"{_RDF}{declared}</rdf:RDF>".encode(), "")))
 
 
 def _remove(node: Element | None) -> None:
@@ -182,25 +190,28 @@ def _remove(node: Element | None) -> None:
 
 def _serialized(root: Element) -> bytes:
     """minidom writes a line break in an attribute as it is, which a reader takes for a space."""
-    assert root.ownerDocument is not None
-    document = root.ownerDocument.cloneNode(True)
+    document = root.ownerDocument
     assert document is not None
     stand_ins = {ord(space): 0xD800 + ord(space) for space in "\t\n\r"}  # no XML text has these
+    replaced: list[tuple[Attr | Text, str]] = []
     for element in document.getElementsByTagName("*"):
-        for attribute in element.attributes.values():
-            attribute.value = attribute.value.translate(stand_ins)
-        for node in element.childNodes:
-            if node.nodeType == Node.TEXT_NODE:
-                node.nodeValue = (node.nodeValue or "").replace("\r", "\ud80d")
+        for node in (*element.attributes.values(), *element.childNodes):
+            if isinstance(node, Attr):
+                replaced.append((node, node.value))
+                node.nodeValue = node.value.translate(stand_ins)
+            elif node.nodeType == Node.TEXT_NODE:
+                replaced.append((node, node.data))
+                node.nodeValue = node.data.replace("\r", "\ud80d")
     text = "\n".join(node.toxml() for node in document.childNodes) + "\n"
-    return text.translate({code: f"&#{space};" for space, code in stand_ins.items()}).encode()
+    for node, value in replaced:
+        node.nodeValue = value
+    for space, code in stand_ins.items():
+        text = text.replace(chr(code), f"&#{space};")
+    return text.encode()
 
 
-def _save(root: Element, sidecar: Path, photo: str) -> None:
+def _save(data: bytes, sidecar: Path, photo: str) -> None:
     """It is as readable as before, or as its photo, because a photo manager has to read it."""
-    if not any(xmp.elements(root)):
-        sidecar.unlink(missing_ok=True)  # it held nothing but ours
-        return
     mode = os.stat(sidecar if sidecar.exists() else photo).st_mode & 0o666 | 0o600
     with atomic.writing(sidecar, adjust=lambda draft: os.chmod(draft, mode)) as file:
-        file.write(_serialized(root))
+        file.write(data)

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
@@ -25,9 +26,20 @@ def folder_names(people: Collection[str]) -> dict[str, str]:
     return {
         person: name
         if name and uses[folded(name)] == 1 and name == _shortened(name) and not is_clutter(name)
-        else f"{_shortened(name)}~{zlib.crc32(os.fsencode(person)):08x}"
+        else _with_hash(name, person)
         for person, name in names.items()
     }
+
+
+@lru_cache  # it is asked once for each photo
+def person_of(folder: str) -> str:
+    """The person to whom `folder_names` gives this folder. Any other name stays as it is."""
+    for escaped in (folder, folder.rpartition("~")[0]):
+        person = re.sub("%([0-7][0-9A-F])", lambda found: chr(int(found[1], 16)), escaped)
+        name = _escaped(_UNSAFE_FOLDER, person)
+        if person != folder and folder in (name, _with_hash(name, person)):
+            return person
+    return folder
 
 
 def free_names(folder: Path, name: str) -> Iterator[Path]:
@@ -35,6 +47,10 @@ def free_names(folder: Path, name: str) -> Iterator[Path]:
     stem, ending = os.path.splitext(portable := _escaped(_UNPORTABLE, name))
     yield folder / (name if portable == name else _shortened(stem) + ending)
     yield from (folder / f"{_shortened(stem)} ({number}){ending}" for number in count(2))
+
+
+def _with_hash(name: str, person: str) -> str:
+    return f"{_shortened(name)}~{zlib.crc32(os.fsencode(person)):08x}"
 
 
 def _escaped(pattern: str, name: str) -> str:
