@@ -34,7 +34,7 @@ def folder_names(people: Collection[str]) -> dict[str, str]:
 @lru_cache  # it is asked once for each photo
 def person_of(folder: str) -> str:
     """The person to whom `folder_names` gives this folder. Any other name stays as it is."""
-    for escaped in (folder, folder.rpartition("~")[0]):
+    for escaped in (folder.rpartition("~")[0], folder):
         person = re.sub("%([0-7][0-9A-F])", lambda found: chr(int(found[1], 16)), escaped)
         name = _escaped(_UNSAFE_FOLDER, person)
         if person != folder and folder in (name, _with_hash(name, person)):
