@@ -13,9 +13,9 @@ from eigenfaces.core.recipe import Recipe
 from eigenfaces.finding.finder import cut, find, has_subject
 from eigenfaces.inputs.folders import path_of
 from eigenfaces.inputs.photos import Photo, Picture, try_read
-from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches
+from eigenfaces.parallel.batches import BATCH, Progress, each_in_batches, in_groups
 
-_GROUP_PIXELS = 1_000_000
+_GROUP_PIXELS = 1_000_000  # many crops at once, but only one large photo, which bounds the memory
 
 
 class Loaded(NamedTuple):
@@ -38,7 +38,7 @@ def load_batch(
 ) -> list[Loaded]:
     """One result a photo. `pictures` are those of `try_read`, if the photos were read already."""
     results: list[Loaded] = []
-    for group in _groups(iter(pictures or map(try_read, photos))):
+    for group in in_groups(pictures or map(try_read, photos), _pixels, _GROUP_PIXELS):
         found = find([picture for picture in group if isinstance(picture, Picture)], recipe)
         for picture in group:
             file = path_of(photos[len(results)])
@@ -75,13 +75,5 @@ def flatten(faces: Array) -> Array:
     return faces.reshape(len(faces), -1)
 
 
-def _groups(pictures: Iterator[Picture | str]) -> Iterator[list[Picture | str]]:
-    """Many crops at once, which is faster, but only one large photo, which bounds the memory."""
-    group, pixels = [], 0
-    for picture in pictures:
-        group.append(picture)
-        pixels += math.prod(picture.full_size) if isinstance(picture, Picture) else 0
-        if pixels > _GROUP_PIXELS:
-            yield group
-            group, pixels = [], 0
-    yield group
+def _pixels(picture: Picture | str) -> int:
+    return math.prod(picture.full_size) if isinstance(picture, Picture) else 0

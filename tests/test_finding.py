@@ -181,4 +181,5 @@ def test_a_layer_equals_scipys_correlation():
     first = layer(network.TONE[gray][..., None], weights["0"], 4)[::2, ::2]
     first /= np.sqrt((first**2).mean(axis=2, keepdims=True) + network.QUIET)
     expected = layer(np.maximum(first + weights["0"][-1], 0), weights["1"], 3) + weights["1"][-1]
-    assert np.allclose(network.run(layers, weights, gray[None])[0], expected, atol=1e-3)
+    _, (beside_others,) = network.run(layers, weights, [np.stack([gray.T] * 2), gray[None]])
+    assert np.allclose(beside_others, expected, atol=1e-3)

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Iterator
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from eigenfaces.arrays import Array
-from eigenfaces.core.geometry import Pose
+from eigenfaces.core.geometry import Pose, Size
 from eigenfaces.finding import network
 from eigenfaces.finding.network import Layer
 from eigenfaces.finding.pyramid import OUTSIDE, Pyramid
+from eigenfaces.parallel.batches import in_groups
 from eigenfaces.parameters import shipped
 
 # For each cell it gives the log odds of a face, and the step from the cell's pose to the face's.
@@ -27,7 +29,31 @@ CELL = 8  # pixels
 SMALLEST_UNIT = 7.5  # it sees faces whose unit is from this many pixels to twice as many
 CELL_UNIT = SMALLEST_UNIT * math.sqrt(2)
 _TILE = 64  # cells on a side, which bounds the memory
+_AT_ONCE = 3000  # cells of small tiles that the network takes together
 _SIGHT = 3  # cells around a cell that its answer depends on, so that tiles change nothing
+
+
+class _Level(NamedTuple):
+    """A reduced and turned copy of the picture."""
+
+    size: Size  # before the turn
+    turn: int
+    scale: float
+    stretch: complex  # the picture's pixels for each of its own, across and down
+
+    def in_picture(self, pose: Pose) -> Pose:
+        turned = complex(*self.size[:: -1 if self.turn % 2 else 1])
+        center, unit = pose.rescaled(1j**self.turn, turned / 2)
+        center += complex(*self.size) / 2
+        x, y = center.real * self.stretch.real, center.imag * self.stretch.imag
+        return Pose(complex(x, y), unit / self.scale)
+
+
+class _Tile(NamedTuple):
+    level: _Level
+    top: int  # in cells
+    left: int
+    pixels: Array  # with what its cells see around them
 
 
 def propose(
@@ -42,35 +68,39 @@ def propose(
     scale = SMALLEST_UNIT / smallest_unit
     size = [max(1, round(side * scale)) for side in pyramid.size]
     level = pyramid.level(scale)[0].resize(size, Image.Resampling.BILINEAR)
-    stretch = np.divide(pyramid.size, size)  # rounding makes it differ a little across and down
-    found = []
+    # Rounding makes it differ a little across and down.
+    stretch = complex(pyramid.size[0] / size[0], pyramid.size[1] / size[1])
+    tiles: list[_Tile] = []
     while min(level.size) >= 1.5 * SMALLEST_UNIT:
+        pixels = np.asarray(level)
         for turn in turns:
-            pixels = np.rot90(np.asarray(level), turn)
-            for odds, pose in _in_level(pixels, least_odds):
-                center, unit = pose.rescaled(1j**turn, complex(*pixels.shape[::-1]) / 2)
-                x, y = (center.real + level.width / 2, center.imag + level.height / 2) * stretch
-                found.append((odds, Pose(complex(x, y), unit / scale)))
+            tiles += _tiles(_Level(level.size, turn, scale, stretch), np.rot90(pixels, turn))
         level, scale, stretch = level.reduce(2), scale / 2, stretch * 2
+    found: list[tuple[float, Pose]] = []
+    for group in in_groups(tiles, lambda tile: tile.pixels.size, _AT_ONCE * CELL**2):
+        outputs = network.run(LAYERS, shipped("proposer"), [tile.pixels[None] for tile in group])
+        for tile, (cells,) in zip(group, outputs, strict=True):
+            found += _in_tile(tile, cells, least_odds)
     return _distinct(found)
 
 
-def _in_level(pixels: Array, least_odds: float) -> Iterator[tuple[float, Pose]]:
+def _tiles(level: _Level, pixels: Array) -> Iterator[_Tile]:
     rows, columns = (-(-side // CELL) for side in pixels.shape)
     padded = np.full((rows * CELL, columns * CELL), OUTSIDE, np.uint8)
     padded[: pixels.shape[0], : pixels.shape[1]] = pixels
     for top, left in product(range(0, rows, _TILE), range(0, columns, _TILE)):
-        above, before = min(top, _SIGHT), min(left, _SIGHT)
-        tile = padded[
-            (top - above) * CELL : (top + _TILE + _SIGHT) * CELL,
-            (left - before) * CELL : (left + _TILE + _SIGHT) * CELL,
-        ]
-        cells = network.run(LAYERS, shipped("proposer"), tile[None])[0]
-        cells = cells[above : above + _TILE, before : before + _TILE]
-        for row, column in np.argwhere(cells[..., 0] > least_odds).tolist():
-            odds, *step = cells[row, column].tolist()
-            middle = complex(left + column + 0.5, top + row + 0.5) * CELL
-            yield odds, Pose(middle, CELL_UNIT).moved(step)
+        seen = (
+            slice(max(0, at - _SIGHT) * CELL, (at + _TILE + _SIGHT) * CELL) for at in (top, left)
+        )
+        yield _Tile(level, top, left, padded[tuple(seen)])
+
+
+def _in_tile(tile: _Tile, cells: Array, least_odds: float) -> Iterator[tuple[float, Pose]]:
+    own = cells[min(tile.top, _SIGHT) :, min(tile.left, _SIGHT) :][:_TILE, :_TILE]
+    for row, column in np.argwhere(own[..., 0] > least_odds).tolist():
+        odds, *step = own[row, column].tolist()
+        middle = complex(tile.left + column + 0.5, tile.top + row + 0.5) * CELL
+        yield odds, tile.level.in_picture(Pose(middle, CELL_UNIT).moved(step))
 
 
 def _distinct(found: list[tuple[float, Pose]]) -> list[tuple[float, Pose]]:

@@ -37,7 +37,8 @@ def look(
     answers: list[Array] = []
     for start in range(0, len(poses), _BATCH):
         pixels = np.stack([pyramid.sample(p, FRAME, SIZE) for p in poses[start : start + _BATCH]])
-        outputs = network.run(LAYERS, shipped("second_look"), pixels[..., :: -1 if mirrored else 1])
+        shown = pixels[..., :: -1 if mirrored else 1]
+        (outputs,) = network.run(LAYERS, shipped("second_look"), [shown])
         answers += list(outputs[:, 0, 0] * (_MIRRORED if mirrored else 1))
     pairs = zip(poses, map(np.ndarray.tolist, answers), strict=True)
     return [(odds, pose.moved(step)) for pose, (odds, *step) in pairs]

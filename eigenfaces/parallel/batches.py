@@ -89,6 +89,21 @@ def each_in_batches(
         yield from results
 
 
+def in_groups(
+    items: Iterable[Item], size: Callable[[Item], int], enough: int
+) -> Iterator[list[Item]]:
+    """Small items together, which is faster. A group ends once its size is over `enough`."""
+    group, total = [], 0
+    for item in items:
+        group.append(item)
+        total += size(item)
+        if total > enough:
+            yield group
+            group, total = [], 0
+    if group:
+        yield group
+
+
 def _threaded_map(
     work: Callable[[Item], Result], items: Sequence[Item], workers: int
 ) -> Generator[Result, None, None]:
