@@ -14,7 +14,7 @@ from eigenfaces.core.options import LEAST_MIN_FACE, check_count
 from eigenfaces.core.recipe import Detect, Recipe
 from eigenfaces.core.results import Notes
 from eigenfaces.inputs.confirmed import confirmed_photos
-from eigenfaces.inputs.folders import PathLike, listing, path_of
+from eigenfaces.inputs.folders import PHOTO_ENDING, PathLike, listing, path_of
 from eigenfaces.inputs.photos import Photo
 from eigenfaces.inputs.sources import Labeled, with_pointers
 from eigenfaces.labeling import held_as, paths_naming, pointed_at, with_held_faces
@@ -44,6 +44,8 @@ def enroll(
         progress: Called with how much of each phase is done, and of how much.
     """
     name, found = typed_name(name, model.people), listing(photos)
+    if name not in model.people and PHOTO_ENDING.search(name) and os.path.isfile(name):
+        raise OptionError(f"{name} is a photo; give the person's name before the photos")
     if not found.photos:
         remedy = " ".join(found.notices) or "Give photos, or a folder of them."
         raise PhotoError(f"No photos of {name} were found. {remedy}")

@@ -130,3 +130,9 @@ def test_identify_lists_only_the_photos_of_these_people(saved, model, run, run_j
         "pair.png"
     }
     assert "nobody named" in run("identify", pair, "--person", "S5", code=1).stderr
+
+
+def test_enroll_without_a_name_changes_nothing(saved, run):
+    before = saved.read_bytes()
+    assert "is a photo" in run("enroll", photo("s6", 1), photo("s6", 2), code=2).stderr
+    assert saved.read_bytes() == before

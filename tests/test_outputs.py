@@ -194,3 +194,23 @@ def test_evaluation_is_written_beside_hidden_files(run):
     Path("out/.DS_Store").write_text("x")
     run("evaluate", folders("faces", {"a": "s5", "b": "s6"}), "--output", "out")
     assert Path("out/report.html").is_file()
+
+
+def test_our_figures_among_the_photos_are_not_trained_on(run, run_json):
+    for person in ("s5", "s6"):
+        shutil.copytree(SAMPLES / person, person)
+    run("train", ".")
+    run("evaluate", ".", "--train-per-person", 1, "--output", "results")
+    run("show-components", "--output", "tiles")
+    run("reconstruct", PHOTO, "--output", "s5/rebuilt.png")
+    again = run_json("train", ".")
+    assert (again["people"], again["skipped"]) == ({"s5": 8, "s6": 8}, [])
+
+
+def test_a_dash_is_the_standard_output(saved, run):
+    assert run("identify", PHOTO, "--output", "-").stdout == run("identify", PHOTO).stdout
+
+
+def test_rows_are_not_written_under_a_workbooks_name(saved, run):
+    assert ".csv" in run("identify", PHOTO, "--output", "rows.xlsx", code=2).stderr
+    assert not Path("rows.xlsx").exists()

@@ -145,6 +145,17 @@ def test_an_unclear_first_row_takes_an_option(run, run_json):
     assert run_json("explain", table("5.1,3.5\n4.9,3.0\n4.7,3.2\n6.4,3.1\n"))["rows"] == 4
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dose,10,20,40\nA,1,2,4\nB,2,1,3\nC,5,3,3\nD,3,7,1\n",
+        "day,1,2,5\nA,0.5,2.1,4.4\nB,1.2,1.9,5.3\nC,1.1,2.3,3.9\n",
+    ],
+)
+def test_rising_whole_numbers_unlike_the_rest_may_be_a_header(text, run):
+    assert "--no-header" in run("explain", table(text), code=1).stderr
+
+
 def test_every_month_and_every_pair_of_categories_is_shown(run):
     months, rng = list(calendar.month_name)[1:], np.random.default_rng(0)
     rows = [[*rng.choice(["x", "y", "z"], 5), months[n % 12]] for n in range(120)]

@@ -84,6 +84,7 @@ def command(
       eigenfaces identify ./pile --xmp
     """
     sorter = Sorter.asked_for(sort_into, link)
+    target = None if target == Path("-") else target  # as usual, that is the standard output
     form = rows.format_for(target, form)
     saved = rows.matches_output(target, force) if target else None
     if report:

@@ -25,6 +25,10 @@ _TEXT_ROW = re.compile(rb".*: (no-face|error: .*|.*(false match rate .*|is in th
 def format_for(target: Path | None, form: str) -> str:
     """The ending of an output file gives its format, if it names one."""
     ending = target.suffix.lower()[1:] if target else ""
+    if ending in ("xlsx", "xls", "ods", "numbers"):
+        raise click.UsageError(
+            f"{target} names a workbook. End it in .csv, which spreadsheets open."
+        )
     if ending not in ("csv", "json"):
         return form
     if form not in ("text", ending):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from PIL import Image
@@ -18,6 +19,7 @@ PathLike = str | os.PathLike[str]
 PHOTO_ENDING = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|gif|bmp|tiff?|webp|avif|hei[cf])$", re.I)
 # The sheet of faces that `cluster` puts in a group's folder. It is no photo.
 SHEET_NAME = re.compile(r"_faces-[0-9a-f]{8}( \(\d+\)| copy)?\.png$")
+FIGURE_MARK = "eigenfaces figure"  # the comment of each chart and picture that we draw
 _CLUTTER = re.compile(
     r"""\..*  # hidden
       | @eaDir | @tmp | @sharebin | \#recycle | \#snapshot | SYNO(PHOTO|FILE)_THUMB.*  # Synology
@@ -89,6 +91,14 @@ def is_photo(path: str) -> bool:
             return format_of(file.read(HEAD_BYTES)) is not None
     except OSError:
         return False
+
+
+def is_figure(path: str) -> bool:
+    """Whether we drew it. Many figures show faces, and none is a photo of a person."""
+    if path.endswith(".png"):
+        with suppress(OSError), open(path, "rb") as file:
+            return FIGURE_MARK.encode() in file.read(256)
+    return False
 
 
 def is_clutter(name: str) -> bool:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,6 +19,7 @@ from eigenfaces.inputs.folders import (
     PHOTO_ENDING,
     Listing,
     PathLike,
+    is_figure,
     is_photo,
     listing,
     path_of,
@@ -147,7 +149,7 @@ def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], N
     for path in paths:
         if os.path.isdir(path):
             found = listing(path, hidden=("_",))
-            labeled, loose = _from_folder(path, found.files, names)
+            labeled, loose = _from_folder(path, list(filterfalse(is_figure, found.files)), names)
             passed_over += found.passed_over
             photos += labeled
             if labeled:

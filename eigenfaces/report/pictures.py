@@ -9,11 +9,10 @@ from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.core.errors import OptionError
 from eigenfaces.exporter import is_sheet
-from eigenfaces.inputs.folders import PHOTO_ENDING
+from eigenfaces.inputs.folders import FIGURE_MARK, PHOTO_ENDING
 from eigenfaces.inputs.photos import Picture, try_read
 from eigenfaces.report.outputs import Output, start_of
 
-_MARK = "eigenfaces figure"
 _ANY_SIZE = 10**6  # a side to read pictures at, so that none is reduced
 
 
@@ -28,7 +27,9 @@ def save_picture(output: Output, picture: Image.Image) -> None:
     output.write(encoded(picture, output.path.suffix))
 
 
-def encoded(picture: Image.Image, ending: str, mark: str = _MARK, **settings: object) -> bytes:
+def encoded(
+    picture: Image.Image, ending: str, mark: str = FIGURE_MARK, **settings: object
+) -> bytes:
     """A file of this ending. `mark` becomes its comment, and `settings` go to Pillow's `save`."""
     ending, buffer, comment = ending.lower(), io.BytesIO(), PngInfo()
     comment.add_text("Comment", mark)
@@ -49,7 +50,7 @@ def save_pictures(
         save_picture(output, picture)
 
 
-def has_mark(path: Path, mark: str = _MARK) -> bool:
+def has_mark(path: Path, mark: str = FIGURE_MARK) -> bool:
     """PNG and JPEG both put their comment in the first bytes."""
     return path.is_file() and mark.encode() in start_of(path, 256)
 

@@ -203,7 +203,7 @@ def _associations(tests: list[dict[str, Any]], control: str | None) -> Iterator[
         [t for t in tests if t["kind"] == k] for k in ("numeric", "groups", "nominal")
     )
     held, plain = (f", with {what} held fixed" if control else "" for what in (control, "nothing"))
-    holm = f"Adjusted p is by Holm's method, over all {len(tests)} pairs."
+    holm = f"Adjusted p is by Holm's method, over every tested pair ({len(tests)})."
     if numeric and control:
         rows = [[_pair(t), t["n"], *t["partial"].values(), t["p_adjusted"]] for t in numeric]
         header = ["x, y", "n", "partial Spearman", "p", "adjusted p"]

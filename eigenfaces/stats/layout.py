@@ -80,20 +80,29 @@ def _is_header(first: Row, rest: list[Row], path: Path) -> bool:
     def are_years(row: Row) -> bool:
         return all(_YEAR.fullmatch(row.cell(i)) for i in columns)
 
-    def are_evenly_spaced(row: Row) -> bool:
-        steps = {b - a for a, b in pairwise(numbers(row))}
-        return len(steps) == 1 and 0 not in steps and all(row.cell(i).isdigit() for i in columns)
+    def steps(row: Row) -> set[float]:
+        """From each number to the next, if all are whole."""
+        whole = all(row.cell(i).isdigit() for i in columns)
+        return {b - a for a, b in pairwise(numbers(row))} if whole else set()
 
-    below = zip(numbers(first), zip(*map(numbers, rest), strict=True), strict=True)
-    stands_out = len(rest) > 2 and all(
-        not min(own) - 3 * (max(own) - min(own)) <= top <= max(own) + 3 * (max(own) - min(own))
-        for top, own in below
-    )
+    def are_evenly_spaced(row: Row) -> bool:
+        return len(steps(row)) == 1 and 0 not in steps(row)
+
+    def lies_outside(ranges: float) -> bool:
+        """Whether each first number is over so many ranges away from the rest of its column."""
+        below = zip(numbers(first), zip(*map(numbers, rest), strict=True), strict=True)
+        return len(rest) > 2 and all(
+            max(top - max(own), min(own) - top) > ranges * (max(own) - min(own))
+            for top, own in below
+        )
+
+    stands_out = lies_outside(3)
     years = are_years(first) and not any(map(are_years, rest))
     if years and (len(columns) > 1 or stands_out):
         return True
-    series = len(columns) > 2 and are_evenly_spaced(first) and not any(map(are_evenly_spaced, rest))
-    if years or series or stands_out:
+    series = are_evenly_spaced(first) and not any(map(are_evenly_spaced, rest))
+    doses = min(steps(first), default=0) > 0 and (lies_outside(0) or not any(map(steps, rest)))
+    if years or stands_out or (len(columns) > 2 and (series or doses)):
         raise SourceError(
             f"{path}, line {first.line} could be a header or data. Pass --header or --no-header."
         )
