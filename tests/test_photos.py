@@ -59,6 +59,13 @@ def test_deep_and_float_pixels(values, name):
     assert error_of(name) == error_of(values) < 1
 
 
+@pytest.mark.parametrize(
+    "values", [PIXELS / 127.5 - 1, (PIXELS - PIXELS.mean()) / PIXELS.std(), PIXELS - np.int16(128)]
+)
+def test_centered_pixels_keep_their_dark_half(values):
+    assert np.corrcoef(np.ravel(read(values).gray), PIXELS.ravel())[0, 1] > 0.999
+
+
 @pytest.mark.parametrize("orientation", STORED)
 @pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.tif", "a.webp"])
 def test_exif_orientation(orientation, name):

@@ -223,8 +223,10 @@ def _to_8_bits(values: Array) -> Array:
     if values.dtype == np.uint8:
         return values
     scaled = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
-    top = float(scaled.max())
-    # Resampling can push floats a little past their range.
+    low, top = float(scaled.min()), float(scaled.max())
+    # Resampling can push floats a little past their range. Any further, and they were centered.
+    if low < min(top, -0.2 * abs(top)):
+        return _to_8_bits((scaled - low) / (top - low))
     ranges = (1, 255, 65535) if values.dtype.kind in "fb" else (255, 1023, 4095, 16383, 65535)
     slack = 1.5 if values.dtype.kind == "f" else 1
     scaled *= 255 / next((full for full in ranges if top <= full * slack), top)
