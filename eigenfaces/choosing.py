@@ -68,7 +68,7 @@ def choose_faces(
     Of several faces it takes the one that a row, a tag or a sheet of `cluster` points at. Failing
     that, it takes the one that recurs in the person's photos and that `known` has as nobody else.
     """
-    options = [_options(photo, result, known) for photo, result in zip(photos, loaded, strict=True)]
+    options = [possible_faces(*pair, known) for pair in zip(photos, loaded, strict=True)]
     meant = _meant(photos, loaded, options, recipe, known)
     faces, skipped, notices = [], [], []
     for number, (photo, result) in enumerate(zip(photos, loaded, strict=True)):
@@ -91,14 +91,14 @@ def choose_faces(
             entry = Entry(photo.person, file, result.digest, box=face.box, pose=face.pose)
             faces.append(LabeledFace(entry, face.pixels, face.vector))
             if len(options[number]) > 1:
-                prominent = face is result.faces[0] and result.has_subject
+                prominent = result.is_subject(face)
                 which = "most prominent one" if prominent else f"one most like {photo.person}"
                 notices.append(f"{file} has {len(result.faces)} faces; used the {which}.")
     return faces, Notes(tuple(skipped), tuple(notices))
 
 
-def _options(photo: Labeled, result: Loaded, known: FaceSet | None) -> list[Face]:
-    """The faces that may be meant."""
+def possible_faces(photo: Labeled, result: Loaded, known: FaceSet | None = None) -> list[Face]:
+    """The faces that may be meant, the most prominent first."""
     if photo.face is not None:
         index = pointed_at(result.faces, photo.face)
         return [] if index is None else [result.faces[index]]
@@ -146,13 +146,9 @@ def _meant(
         certain[photos[number].person].append(face)
     # Other people's faces matter only to a person who is never alone.
     others = certain if doubtful.keys() - certain.keys() and len(certain) <= _MOST_OTHERS else ()
-
-    def leads(number: int) -> bool:
-        return loaded[number].has_subject and options[number][0] is loaded[number].faces[0]
-
     offers: dict[str, list[tuple[Sequence[AnyFace], bool]]] = {
         person: [
-            *((options[number], leads(number)) for number in doubtful.get(person, ())),
+            *((options[n], loaded[n].is_subject(options[n][0])) for n in doubtful.get(person, ())),
             *(([face], True) for face in certain.get(person, [])[:_MOST_REFERENCES]),
         ]
         for person in [*doubtful, *others]

@@ -27,6 +27,10 @@ class Loaded(NamedTuple):
     error: str | None = None
     has_subject: bool = True  # False if its faces are about equally prominent
 
+    def is_subject(self, face: Face) -> bool:
+        """Whether the other faces are bystanders of this one."""
+        return self.has_subject and face is self.faces[0]
+
     def first_face(self) -> Face:
         if not self.faces:
             raise PhotoError(f"{self.file or 'The photo'}: {self.error or 'no face found'}.")

@@ -71,3 +71,22 @@ def test_if_it_cannot_be_told_the_photos_are_skipped_and_named():
         os.listdir("faces/who")
     )
     assert "cannot tell which" in model.notes.skipped[0].reason
+
+
+def test_evaluate_tests_the_face_that_a_sheet_shows(run, run_json):
+    album("pile", [["s5", "s6"], ["s6", "s10"], ["s10", "s5"]] * 3)
+    run("cluster", "pile", "--sort-into", "groups")
+    found = run_json("evaluate", "groups", "--folds", 3)
+    assert found["probes"] >= 15
+    assert (found["rank1"], found["misnamed"]) == (1, 0)
+
+
+def test_evaluate_leaves_out_what_it_cannot_judge(run):
+    for person, other in (("s5", "s6"), ("s6", "s5")):
+        for number in (5, 6, 7):
+            put(f"faces/{person}/alone-{number}.png", face(person, number))
+        album(f"faces/{person}", [[other, person], [person, other]])
+    Path("faces/s5/cut.jpg").write_text("no photo")
+    result = eigenfaces.evaluate("faces", eigenfaces.Plan(folds=3))
+    assert [result.summary[field] for field in ("probes", "rank1", "no_face")] == [6, 1, 0]
+    assert any("several faces" in text and ": 4," in text for text in result.notes.notices)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -26,6 +27,17 @@ from eigenfaces.inputs.folders import PathLike, path_of
 from eigenfaces.inputs.sources import Labeled, Source, gather
 from eigenfaces.parallel.batches import Progress, in_batches
 from eigenfaces.settings import Options, Settings
+
+# Probes that say nothing of the method: how to find them, what they are, and what they do if kept.
+_UNFIT = (
+    (Photos.unreadable, "that cannot be read", "They count as photos without a face."),
+    (Photos.unclear, "with several faces, of which none stands out", "Their first is tested."),
+    (
+        Photos.copies,
+        "whose face is a copy or a mirror of a training photo's",
+        "They are counted, and flatter the result.",
+    ),
+)
 
 
 class _Run(NamedTuple):
@@ -73,7 +85,7 @@ def evaluate(
     labeled, drawn, notes = _splits(source, plans, probes, splits, names)
     methods = [variant.settings for variant in variants]
     photos = Photos(labeled, [split for own in drawn.values() for split in own], methods, progress)
-    drawn, copies = _without_copies(photos, drawn, methods, probes is None and splits is None)
+    drawn, unfit = _testable(photos, drawn, methods, probes is None and splits is None)
 
     table: list[dict[str, Any]] = []
     best: _Run | None = None
@@ -113,7 +125,7 @@ def evaluate(
         head | summary | method | {"versions": versions()},
         tables,
         _mistakes(photos, chosen, settings, scored),
-        notes.joined(Notes(skipped, notices + copies)),
+        notes.joined(Notes(skipped, notices + unfit)),
     )
 
 
@@ -145,36 +157,33 @@ def _splits(
     return labeled, {plan: given}, notes.joined(more)
 
 
-def _without_copies(
+def _testable(
     photos: Photos, drawn: dict[Plan, list[Split]], methods: list[Settings], drop: bool
 ) -> tuple[dict[Plan, list[Split]], tuple[str, ...]]:
-    """Splits that we drew lose such probes. Those that the user gave stay as they are."""
-    framings = {settings.framing: settings for settings in methods}.values()
-    indices: set[int] = set()
-    kept: dict[Plan, list[Split]] = {plan: [] for plan in drawn}
-    for plan, split in ((plan, split) for plan, own in drawn.items() for split in own):
-        out = {index for settings in framings for index in photos.copies(split, settings)}
-        rest = Split(split.train, *([i for i in part if i not in out] for part in split[1:]))
-        kept[plan] += [rest] if rest.probe else []
-        indices |= out
-    if not indices:
-        return drawn, ()
-    notice = (
-        f"Probes whose face is a copy or a mirror of a training photo's: {len(indices)}, such as "
-        f"{_short(file_of(photos.labeled, min(indices)))}. "
-    )
-    if not drop:
-        return drawn, (notice + "They are counted, and flatter the result.",)
-    if not all(kept.values()):
-        raise SourceError(notice + "That leaves nothing to test on.")
-    return kept, (notice + "They are left out.",)
+    """Splits that we drew lose their unfit probes. Those that the user gave stay as they are."""
+    framings, notices = {settings.framing: settings for settings in methods}.values(), []
+    for find, which, if_kept in _UNFIT:
+        indices: set[int] = set()
+        kept: dict[Plan, list[Split]] = {plan: [] for plan in drawn}
+        for plan, split in ((plan, split) for plan, own in drawn.items() for split in own):
+            out = {index for settings in framings for index in find(photos, split, settings)}
+            rest = Split(split.train, *([i for i in part if i not in out] for part in split[1:]))
+            kept[plan] += [rest] if rest.probe else []
+            indices |= out
+        if indices:
+            example = _short(file_of(photos.labeled, min(indices)))
+            notice = f"Probes {which}: {len(indices)}, such as {example}."
+            if drop and not all(kept.values()):
+                raise SourceError(f"{notice} That leaves nothing to test on.")
+            notices.append(f"{notice} {'They are left out.' if drop else if_kept}")
+            drawn = kept if drop else drawn
+    return drawn, tuple(notices)
 
 
 def _score(
     photos: Photos, splits: list[Split], settings: Settings, progress: Progress | None
 ) -> list[Scored]:
-    batches = in_batches(lambda some: photos.score(some[0], settings), splits, 1, progress)
-    return list(batches)
+    return list(in_batches(lambda some: photos.score(some[0], settings), splits, 1, progress))
 
 
 def _split_rows(labeled: list[Labeled], splits: list[Split], source: Source) -> list[list[object]]:
@@ -197,6 +206,7 @@ def _mistakes(
     photos: Photos, splits: list[Split], settings: Settings, scored: list[Scored]
 ) -> list[Mistake]:
     """The worst of each kind, with each photo once."""
+    tested = cache(lambda number: photos.probes(splits[number], settings))
     cases = [(n, row) for n, result in enumerate(scored) for row in result.nearest]
     worst: dict[str | None, dict[int, Mistake]] = {kind: {} for kind in MISTAKES}
     for number, row in sorted(cases, key=lambda case: -scored[case[0]].badness(case[1])):
@@ -212,7 +222,7 @@ def _mistakes(
             caption = f"{person} was misnamed {candidate}."
         else:
             caption = f"{person} was left unknown. The nearest was {candidate}."
-        faces = photos.loaded(splits[number], settings)[index].faces[0].pixels, result.nearest[row]
+        faces = tested(number)[index].pixels, result.nearest[row]
         file = _short(file_of(photos.labeled, index))
         worst[kind].setdefault(index, Mistake(file, caption, faces, kind))
     return [mistake for own in worst.values() for mistake in list(own.values())[:MOST_MISTAKES]]

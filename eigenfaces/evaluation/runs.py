@@ -1,15 +1,15 @@
 """Fit on each split's gallery and score its probes, reading each photo once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from eigenfaces.arrays import Array
-from eigenfaces.choosing import choose_faces
+from eigenfaces.choosing import choose_faces, possible_faces
 from eigenfaces.core.errors import SourceError
-from eigenfaces.core.faces import Cuts, FaceSet, Place
+from eigenfaces.core.faces import Cuts, Face, FaceSet, Place
 from eigenfaces.core.geometry import STANDARD_FRAME
 from eigenfaces.core.recipe import Framing, Recipe
 from eigenfaces.core.space import Described
@@ -100,15 +100,40 @@ class Photos:
     def loaded(self, split: Split, settings: Settings) -> list[Loaded]:
         return self._loaded[self.recipe(split, settings)]
 
+    def probes(self, split: Split, settings: Settings) -> dict[int, Face]:
+        """The face to test, of each probe that has one. Likeness to the gallery has no say."""
+        return {index: faces[0] for index, faces in self._possible(split, settings) if faces}
+
+    def unclear(self, split: Split, settings: Settings) -> list[int]:
+        """The probes with several faces that are as likely to be the one meant."""
+        loaded = self.loaded(split, settings)
+        return [
+            index
+            for index, faces in self._possible(split, settings)
+            if len(faces) > 1 and not loaded[index].is_subject(faces[0])
+        ]
+
+    def unreadable(self, split: Split, settings: Settings) -> list[int]:
+        loaded = self.loaded(split, settings)
+        return [index for index in split.probe + split.stranger if loaded[index].error]
+
     def copies(self, split: Split, settings: Settings) -> list[int]:
         """The probes whose face is a copy, a resized copy or a mirror of a training photo's."""
-        loaded = self.loaded(split, settings)
-        probes = [index for index in split.probe + split.stranger if loaded[index].faces]
-        known = [face.pixels for index in split.train for face in loaded[index].faces]
+        loaded, probes = self.loaded(split, settings), self.probes(split, settings)
+        known = [
+            face.pixels
+            for index in split.train
+            for face in possible_faces(self.labeled[index], loaded[index])
+        ]
         if not probes or not known:
             return []
-        faces = np.stack([loaded[index].faces[0].pixels for index in probes])
-        return [probes[row] for row, _ in copy_pairs(faces, np.stack(known))]
+        indices, faces = list(probes), np.stack([face.pixels for face in probes.values()])
+        return [indices[row] for row, _ in copy_pairs(faces, np.stack(known))]
+
+    def _possible(self, split: Split, settings: Settings) -> Iterator[tuple[int, list[Face]]]:
+        loaded = self.loaded(split, settings)
+        for index in split.probe + split.stranger:
+            yield index, possible_faces(self.labeled[index], loaded[index])
 
     def score(self, split: Split, settings: Settings) -> Scored:
         loaded = self.loaded(split, settings)
@@ -129,11 +154,12 @@ class Photos:
         probes = split.probe + split.stranger
         distances = np.full((len(probes), len(faces.people)), np.inf)
         rates = np.full(len(probes), np.nan)
-        found = [row for row, index in enumerate(probes) if loaded[index].faces]
+        tested = self.probes(split, settings)
+        found = [row for row, index in enumerate(probes) if index in tested]
 
         def rows_of(some: list[int]) -> Described:
-            photos = (loaded[probes[row]] for row in some)
-            return described.take([places[photo.digest, photo.faces[0].box] for photo in photos])
+            indices = (probes[row] for row in some)
+            return described.take([places[loaded[i].digest, tested[i].box] for i in indices])
 
         for start in range(0, len(found), 500):
             comparison = matcher.compare(rows_of(some := found[start : start + 500]))

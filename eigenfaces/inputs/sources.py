@@ -103,8 +103,8 @@ def with_pointers(photos: Sequence[Labeled]) -> tuple[list[Labeled], Notes]:
         pointed.append(photo)
     if unused:
         notices.append(
-            f"{len(unused)} of the photos, such as {unused[0]}, have face tags with other names, "
-            "which were not used. To learn from tags, train with --names tags."
+            f"Photos whose face tags have other names: {len(unused)}, such as {unused[0]}. "
+            "Those tags were not used. To learn from tags, train with --names tags."
         )
     return pointed, Notes(notices=tuple(notices))
 
@@ -137,7 +137,7 @@ def _from_tags(paths: list[str]) -> tuple[list[Labeled], Notes]:
             + ". Have your photo manager write its face tags to the files or to sidecars."
         )
     if untagged := len(files) - len({photo.photo for photo in photos}):
-        notices.append(f"{untagged} of the photos have no named face region, and were passed over.")
+        notices.append(f"Passed over the photos without a named face region: {untagged}.")
     return photos, Notes(notices=(*found.notices, *notices))
 
 
