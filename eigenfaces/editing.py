@@ -76,9 +76,13 @@ def rename(model: Model, old: str, new: str, *, progress: Progress | None = None
     """A model in which `old` is called `new`. If somebody has that name, the two are merged."""
     (old,) = model.known([old])
     new = typed_name(new, model.people.keys() - {old})
+    if new == old:
+        return model
     faces = model.faces.items()
     renamed = [
-        f._replace(entry=f.entry._replace(person=new)) for f in faces if f.entry.person == old
+        face._replace(entry=face.entry._replace(person=new, added_later=True))
+        for face in faces
+        if face.entry.person == old
     ]
     others = [face for face in faces if face.entry.person != old]
     return refit(model, with_answers(others, renamed), progress=progress)

@@ -1,10 +1,11 @@
 import csv
 import io
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import PEOPLE, STRANGERS, TRY, face, gallery, photo, put, scene
+from support import PEOPLE, SAMPLES, STRANGERS, TRY, face, gallery, photo, put, scene
 
 import eigenfaces
 
@@ -101,10 +102,10 @@ def test_nothing_confirmed(saved, run):
 
 def test_rename_gives_the_model_of_that_name_and_merges(saved, run, run_json):
     run("rename", "s5", "Ann")
-    eigenfaces.train({"Ann" if p == "s5" else p: own for p, own in gallery(PEOPLE).items()}).save(
-        "direct"
-    )
-    assert saved.read_bytes() == Path("direct").read_bytes()
+    direct = eigenfaces.train({"Ann" if p == "s5" else p: of for p, of in gallery(PEOPLE).items()})
+    renamed = eigenfaces.load(saved)
+    assert (renamed.people, renamed.estimate) == (direct.people, direct.estimate)
+    assert list(renamed.identify(TRY)) == list(direct.identify(TRY))
     merged = run_json("rename", "s6", "Ann")
     assert (merged["merged"], merged["people"]["Ann"]) == (True, 16)
     assert "nobody named 's6'" in run("rename", "s6", "x", code=1).stderr
@@ -136,3 +137,11 @@ def test_enroll_without_a_name_changes_nothing(saved, run):
     before = saved.read_bytes()
     assert "is a photo" in run("enroll", photo("s6", 1), photo("s6", 2), code=2).stderr
     assert saved.read_bytes() == before
+
+
+def test_training_again_does_not_undo_a_rename(saved, run, run_json):
+    run("rename", "s5", "Sam")
+    assert "(Sam)" in run("train", SAMPLES, code=1).stderr
+    shutil.copytree(SAMPLES, "faces")
+    Path("faces/s5").rename("faces/Sam")
+    assert run_json("train", "faces")["people"]["Sam"] == 8

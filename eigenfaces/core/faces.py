@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     person: str
     photo: str
     digest: str  # of the photo's pixels, so it survives a move or a copy
-    added_later: bool = False  # by `enroll`, so that a training source may lack it
+    added_later: bool = False  # named after training, so that a training source may lack it
     box: Box | None = None  # None for a face from a model of format 1
     pose: Pose | None = None
 

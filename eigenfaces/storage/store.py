@@ -93,8 +93,8 @@ def _check_replaceable(path: Path, new: FaceSet) -> Notes:
         entry.person for entry, now in names if entry.added_later and entry.person not in now
     ]:
         raise ModelError(
-            f"{path} has enrolled faces that the new model lacks ({_some(lost)}). "
-            "Add their photos to the source, choose another --model, or drop them with --force."
+            f"{path} has enrolled faces or names that the new model lacks ({_some(lost)}). Give "
+            "the source those photos and names, choose another --model, or drop them with --force."
         )
     gone = [entry.person for entry, now in names if not now]
     notice = f"The replaced model had {len(gone)} faces that this one lacks ({_some(gone)})."
