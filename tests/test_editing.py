@@ -130,6 +130,8 @@ def test_identify_lists_only_the_photos_of_these_people(saved, model, run, run_j
     assert {match.file for match in model.identify([TRY, pair], person=["s5", "s6"])} == {
         "pair.png"
     }
+    nowhere = run("identify", pair, "--person", "s5", "--person", "s10")
+    assert (nowhere.stdout, nowhere.stderr) == ("", "Found s10 with s5 in 0 of 1 photo\n")
     assert "nobody named" in run("identify", pair, "--person", "S5", code=1).stderr
 
 

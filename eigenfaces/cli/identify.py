@@ -120,6 +120,7 @@ def command(
                     if error := found[0].error:
                         output.notice(f"Skipped {found[0].file}: {error}")
                     continue
+                tally["listed"] += 1
                 if xmp:
                     tally[_write_sidecar(found)] += 1
                 if isinstance(copy, PhotoError):
@@ -139,6 +140,9 @@ def command(
     if len(files) > 1:
         kinds = ("match", "unknown", "no-face")
         output.notice(", ".join(f"{tally[kind]} {kind}" for kind in kinds))
+    if wanted:
+        searched = output.count(len(files), "photo")
+        output.notice(f"Found {' with '.join(sorted(wanted))} in {tally['listed']} of {searched}")
     if xmp:
         output.notice(f"Changed {output.count(tally['written'], 'sidecar')}")
     if sorter:
