@@ -186,7 +186,7 @@ def fit_components(
         if len(matrix) > MOST_EXACT_FACES or matrix.size > _MOST_EXACT_VALUES:
             space, signatures = fit_streamed(matrix, None, *streaming)
         else:
-            with _cores_for(len(matrix)):
+            with _cores_for(*matrix.shape):
                 scaler = fit_scaler(matrix, scaling)
                 space, signatures = fit_space(matrix, scaler, count, settings.variance)
     components, coordinates, residuals = (
@@ -210,9 +210,9 @@ def _models_among(source: Source) -> tuple[list[str], Source]:
     return sorted(set(models)), [path for path in paths if path not in models]
 
 
-def _cores_for(faces: int) -> AbstractContextManager[object]:
-    """Below a few hundred faces, starting more threads for BLAS costs more than it gains."""
-    return blas_on_all_cores() if faces > 500 else blas_on_one_core()
+def _cores_for(faces: int, variables: int = 1000) -> AbstractContextManager[object]:
+    """For a small Gram matrix, starting more threads for BLAS costs more than it gains."""
+    return blas_on_all_cores() if faces**2 * variables > 250_000_000 else blas_on_one_core()
 
 
 def _working_on(scheduler: str | None) -> AbstractContextManager[None]:

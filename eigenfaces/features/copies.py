@@ -17,7 +17,7 @@ _SKETCH_SIDE, _CLOSE_SIDE = 16, 40
 # Yale B and Caltech.
 _NEAR_COPY, _COPY = 0.975, 0.9977
 _CANDIDATES, _MOST_CLOSE_LOOKS = 8, 3  # for one face
-_BLOCK, _CLOSE_BLOCK = 500, 16
+_BLOCK, _CACHED_BLOCK = 500, 16
 
 
 def near_copy_numbers(faces: Array, labels: Array) -> Array:
@@ -69,7 +69,7 @@ def _mirror_blind(small: Array) -> Array:
 def sketches(faces: Array, side: int = _SKETCH_SIDE) -> Array:
     """Faces (n, height, width) blurred to (n, side, side), each centered and of unit length."""
     rows, columns = (pooling(length, side, length / (2 * side)) for length in faces.shape[1:])
-    blocks = np.array_split(faces, 1 + len(faces) // _BLOCK)
+    blocks = np.array_split(faces, 1 + len(faces) // _CACHED_BLOCK)
     small = np.concatenate([rows @ block.astype(np.float32) @ columns.T for block in blocks])
     small = small.reshape(len(faces), side * side)
     return unit(small - small.mean(axis=1, keepdims=True)).reshape(-1, side, side)
@@ -81,8 +81,8 @@ def close_likeness(faces: Array, others: Array) -> Array:
     That is one step of Lucas and Kanade (1981): regress their difference on the changes that
     a small shift, zoom, turn, blur or change of contrast would make.
     """
-    if len(faces) > _CLOSE_BLOCK:
-        blocks = (slice(at, at + _CLOSE_BLOCK) for at in range(0, len(faces), _CLOSE_BLOCK))
+    if len(faces) > _CACHED_BLOCK:
+        blocks = (slice(at, at + _CACHED_BLOCK) for at in range(0, len(faces), _CACHED_BLOCK))
         return np.concatenate([close_likeness(faces[some], others[some]) for some in blocks])
     first, second = sketches(faces, _CLOSE_SIDE), sketches(others, _CLOSE_SIDE)
     mirrored = (first * (second[..., ::-1] - second)).sum(axis=(1, 2)) > 0

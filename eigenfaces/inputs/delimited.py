@@ -63,7 +63,7 @@ def read_with_delimiter(path: Path) -> tuple[list[Row], str]:
         raise SourceError(f"{path} is not a text file. Save it as 'CSV UTF-8'.")
     sample = text[:50_000]
     try:
-        delimiter = max(_DELIMITERS, key=lambda mark: _regularity(_split(sample, mark)))
+        delimiter = max(_DELIMITERS, key=lambda mark: _regularity(sample, mark))
         return _split(text, delimiter), delimiter
     except csv.Error as error:
         raise SourceError(f"{path} is not a CSV file ({error}).") from error
@@ -104,6 +104,7 @@ def _split(text: str, delimiter: str) -> list[Row]:
     return [row for row in rows if any(row.cells)]
 
 
-def _regularity(rows: list[Row]) -> int:
+def _regularity(text: str, delimiter: str) -> int:
     """How many rows share one width of two cells or more."""
+    rows = _split(text, delimiter) if delimiter in text else []
     return max(Counter(len(row.cells) for row in rows if len(row.cells) > 1).values(), default=0)
