@@ -14,7 +14,8 @@ from eigenfaces.core.names import as_name
 from eigenfaces.core.options import check_count
 from eigenfaces.inputs.delimited import find_header, read_rows
 from eigenfaces.inputs.folders import path_of
-from eigenfaces.inputs.sources import Labeled, listed_path
+from eigenfaces.inputs.lists import listed_path
+from eigenfaces.inputs.sources import Labeled
 
 MAX_SPLITS = 2000
 

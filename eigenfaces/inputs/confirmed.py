@@ -11,9 +11,10 @@ from eigenfaces.core.faces import row_digest
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.names import as_name, twin_of
 from eigenfaces.inputs.delimited import find_header, read_rows
+from eigenfaces.inputs.lists import listed_path
 from eigenfaces.inputs.numbers import is_missing
 from eigenfaces.inputs.photos import Picture, try_read
-from eigenfaces.inputs.sources import Labeled, listed_path
+from eigenfaces.inputs.sources import Labeled
 
 _YES = {"yes", "y", "x", "ok", "true", "1", "1.0", "\u2713", "\u2714"}
 _NO = {"no", "n", "false", "0", "0.0", "unknown", "none"}

@@ -13,7 +13,6 @@ from eigenfaces.core.geometry import Box
 from eigenfaces.core.names import as_name, folded
 from eigenfaces.core.options import Names, check_choice
 from eigenfaces.core.results import Notes, Skipped
-from eigenfaces.inputs.delimited import Row, find_column, read_rows
 from eigenfaces.inputs.folder_names import person_of
 from eigenfaces.inputs.folders import (
     PHOTO_ENDING,
@@ -26,6 +25,7 @@ from eigenfaces.inputs.folders import (
     sidecars_of,
 )
 from eigenfaces.inputs.formats import RAW_ENDING, VIDEO_ENDING
+from eigenfaces.inputs.lists import read_list
 from eigenfaces.inputs.photos import Photo, embedded_xmp
 from eigenfaces.inputs.sheets import grouped_faces
 
@@ -43,8 +43,6 @@ _CAMERA_NAME = re.compile(
       | [\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}  # a UUID, as phones export""",
     re.I | re.X,
 )
-_FILE_TITLES = ("file", "path", "photo", "image", "filename", "filepath", "imagepath")
-_PERSON_TITLES = ("person", "label", "name", "subject", "class", "id")
 
 
 class Labeled(NamedTuple):
@@ -165,7 +163,7 @@ def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], N
         elif names is not None:
             raise OptionError(f"names does not apply to {path}: a list gives the names itself")
         else:
-            photos += _from_list(Path(path))
+            photos += [Labeled(*line) for line in read_list(Path(path))]
     named, notices = _from_file_names(flat, names, alone=not photos)
     return photos + named, Notes(tuple(skipped), Listing([], passed_over).notices + notices)
 
@@ -228,48 +226,3 @@ def _from_file_names(
         "stands for itself. Put them in one folder a person to give them names."
     )
     return named + unnamed, (notice,) if unnamed else ()
-
-
-def _from_list(path: Path) -> list[Labeled]:
-    rows = [row for row in read_rows(path) if not _is_comment(row)]
-    file_column, person_column, start = _list_layout(rows, path)
-    photos = []
-    for row in rows[start:]:
-        file, person = row.cell(file_column), row.cell(person_column)
-        if not file or not person:
-            raise SourceError(f"{path}, line {row.line}: expected a photo and a name (path;label).")
-        if not start and any(row.cells[max(file_column, person_column) + 1 :]):
-            raise SourceError(
-                f"{path}, line {row.line}: more than a path and a label. "
-                "Put a name with a comma in quotes, or add a header row."
-            )
-        photos.append(Labeled(person, listed_path(file, path.parent), f"{path}, line {row.line}"))
-    return photos
-
-
-def listed_path(cell: str, folder: Path) -> str:
-    """A path from a list in `folder`, or else from the working folder, as OpenCV's lists have it.
-
-    Lists written on Windows have backslashes.
-    """
-    forms = cell, cell.replace("\\", "/")
-    places = (os.path.join(start, form) for start in (folder, "") for form in forms)
-    return os.path.normpath(next(filter(os.path.exists, places), "") or folder / forms[1])
-
-
-def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("#") and not any(map(PHOTO_ENDING.search, row.cells))
-
-
-def _list_layout(rows: list[Row], path: Path) -> tuple[int, int, int]:
-    """The columns of the photo and the name, and the first row below any title and header."""
-    for index, row in enumerate(rows[:20]):
-        file, person = find_column(row, _FILE_TITLES), find_column(row, _PERSON_TITLES)
-        if file is not None and person is not None:
-            return file, person, index + 1
-        filled = [column for column, cell in enumerate(row.cells) if cell]
-        for column in filled[:2]:
-            cell = row.cells[column]
-            if PHOTO_ENDING.search(cell) or is_photo(listed_path(cell, path.parent)):
-                return column, next((c for c in filled if c != column), column + 1), index
-    raise SourceError(f"{path} is neither a photo nor a list with lines of path;label.")
