@@ -207,6 +207,24 @@ def test_our_figures_among_the_photos_are_not_trained_on(run, run_json):
     assert (again["people"], again["skipped"]) == ({"s5": 8, "s6": 8}, [])
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["identify", "faces", "--annotate", "faces/out"],
+        ["identify", "faces", "--sort-into", "faces/out"],
+        ["identify", SAMPLES / "_try", "--sort-into", "faces/out"],
+        ["cluster", SAMPLES / "_try", "--sort-into", "faces/out"],
+    ],
+)
+def test_our_copies_beside_the_people_do_not_become_a_person(command, run, run_json):
+    for person in ("s5", "s6"):
+        shutil.copytree(SAMPLES / person, f"faces/{person}")
+    run("train", "faces")
+    run(*command)
+    assert run_json("train", "faces")["people"] == {"s5": 8, "s6": 8}
+    assert os.path.join("faces", "out") in run("train", "faces").stderr
+
+
 def test_a_dash_is_the_standard_output(saved, run):
     assert run("identify", PHOTO, "--output", "-").stdout == run("identify", PHOTO).stdout
 

@@ -18,11 +18,20 @@ def people_in(*files, source="faces", names=None):
     return sorted(labeled.person for labeled in gather(source, names, 99)[0])
 
 
+def test_a_folder_that_seems_sorted_is_one_person_on_request():
+    assert people_in("al/1.jpg", "bo/al/1.jpg") == ["al"]
+    assert people_in(names="folder") == ["al", "bo"]
+
+
 @pytest.mark.parametrize(
     ("files", "people"),
     [
         (["alice/1.jpg", "alice/old/1.jpg", "bob/x/y/1.jpg"], ["alice", "alice", "bob"]),
         (["faces/alice/1.jpg", "faces/bob/1.jpg"], ["alice", "bob"]),
+        (["al/1.jpg", "bo/1.jpg", "backup/al/1.jpg", "backup/bo/1.jpg"], ["al", "bo"]),
+        (["al/1.jpg", "bo/group-01/1.jpg", "bo/group-07/1.jpg"], ["al", "bo", "bo"]),
+        (["al/1.jpg", "bo/2019/1.jpg", "bo/al/1.jpg"], ["al", "bo", "bo"]),
+        (["al/1.jpg", "bo/1.jpg", "bo/al/1.jpg", "bo/_unknown/1.jpg"], ["al", "bo", "bo"]),
         (["alice/_DSC1.jpg", "_unknown/1.jpg", ".trash/1.jpg"], ["alice"]),
         (["alice_01.jpg", "alice-2.JPG", "bob.png"], ["alice", "alice", "bob"]),
         (["Alice Smith (2).jpg", "Alice Smith.jpg", "R2D2.jpg"], ["Alice Smith"] * 2 + ["R2D2"]),

@@ -66,6 +66,7 @@ def command(
 
 
 def _sort(sorter: Sorter, found: list[Grouped]) -> None:
+    from eigenfaces.inputs.folder_names import OTHERS
     from eigenfaces.report import folders
     from eigenfaces.report.sheets import write_sheet
 
@@ -77,7 +78,7 @@ def _sort(sorter: Sorter, found: list[Grouped]) -> None:
         sorter.root, {group: [row.file or "" for row in own] for group, own in members.items()}
     )
     for row in found:
-        sorter.put(row.file or "", [names[row.group] if row.group else folders.OTHERS[row.status]])
+        sorter.put(row.file or "", [names[row.group] if row.group else OTHERS[row.status]])
     for group, name in names.items():
         write_sheet(sorter.root / name, members[group])
     sorter.report()

@@ -94,8 +94,7 @@ def command(
     model = summary.open_model(model_path)
     files = photos_in(photos, sort_into, annotate)
     if sorter:
-        from eigenfaces.inputs.folder_names import folder_names
-        from eigenfaces.report.folders import OTHERS
+        from eigenfaces.inputs.folder_names import OTHERS, folder_names
 
         folders = folder_names(model.people)
     wanted = model.known(person)

@@ -8,7 +8,7 @@ import click
 
 from eigenfaces.cli import output
 from eigenfaces.core.errors import PhotoError, SourceError
-from eigenfaces.inputs.folders import listing
+from eigenfaces.inputs.folders import is_annotated, listing
 
 
 def photos_in(
@@ -21,8 +21,6 @@ def photos_in(
 
         ours |= earlier_copies(found.files, sort_into)
     if annotate and _lies_in(annotate, arguments):
-        from eigenfaces.report.annotate import is_annotated
-
         inside = (file for file in found.files if _lies_in(Path(file).parent, [str(annotate)]))
         ours |= set(filter(is_annotated, inside))
     for notice in found.notices:

@@ -12,6 +12,8 @@ from pathlib import Path
 from eigenfaces.core.names import folded
 from eigenfaces.inputs.folders import is_clutter
 
+# The folder for each status that names nobody. Training passes over them all.
+OTHERS = {"unknown": "_unknown", "alone": "_unknown", "no-face": "_no-face", "error": "_unreadable"}
 _LONGEST_NAME = 200  # bytes; file systems allow 255
 _DEVICE = r"(con|conin\$|conout\$|prn|aux|nul|(com|lpt)[\d\xb9\xb2\xb3]) *(\.|$)"
 _UNPORTABLE = rf'[/\\<>:"|?*\x00-\x1f]|[. ]\Z|(?i:^(?={_DEVICE}).)'

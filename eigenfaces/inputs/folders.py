@@ -20,6 +20,7 @@ PHOTO_ENDING = re.compile(r"\.(jpe?g|jfif|png|p[bgpn]m|gif|bmp|tiff?|webp|avif|h
 # The sheet of faces that `cluster` puts in a group's folder. It is no photo.
 SHEET_NAME = re.compile(r"_faces-[0-9a-f]{8}( \(\d+\)| copy)?\.png$")
 FIGURE_MARK = "eigenfaces figure"  # the comment of each chart and picture that we draw
+ANNOTATION_MARK = "eigenfaces annotation"  # starts the comment of each annotated copy
 _CLUTTER = re.compile(
     r"""\..*  # hidden
       | @eaDir | @tmp | @sharebin | \#recycle | \#snapshot | SYNO(PHOTO|FILE)_THUMB.*  # Synology
@@ -93,12 +94,18 @@ def is_photo(path: str) -> bool:
         return False
 
 
-def is_figure(path: str) -> bool:
-    """Whether we drew it. Many figures show faces, and none is a photo of a person."""
-    if path.endswith(".png"):
+def has_mark(path: PathLike, marks: Iterable[str] = (FIGURE_MARK,)) -> bool:
+    """Whether a picture has one of these comments, which PNG and JPEG put in their first bytes."""
+    if os.path.isfile(path):
         with suppress(OSError), open(path, "rb") as file:
-            return FIGURE_MARK.encode() in file.read(256)
+            head = file.read(256)
+            return any(mark.encode() in head for mark in marks)
     return False
+
+
+def is_annotated(path: str) -> bool:
+    """Whether it is a copy with boxes and names that `identify` drew."""
+    return has_mark(path, [ANNOTATION_MARK])
 
 
 def is_clutter(name: str) -> bool:

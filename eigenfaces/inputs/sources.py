@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,12 +12,15 @@ from eigenfaces.core.geometry import Box
 from eigenfaces.core.names import as_name, folded
 from eigenfaces.core.options import Names, check_choice
 from eigenfaces.core.results import Notes, Skipped
-from eigenfaces.inputs.folder_names import person_of
+from eigenfaces.inputs.folder_names import OTHERS, person_of
 from eigenfaces.inputs.folders import (
+    ANNOTATION_MARK,
+    FIGURE_MARK,
     PHOTO_ENDING,
     Listing,
     PathLike,
-    is_figure,
+    has_mark,
+    is_annotated,
     is_photo,
     listing,
     path_of,
@@ -144,10 +146,11 @@ def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], N
     flat: list[str] = []
     skipped: list[Skipped] = []
     passed_over: list[str] = []
+    notices: list[str] = []
     for path in paths:
         if os.path.isdir(path):
             found = listing(path, hidden=("_",))
-            labeled, loose = _from_folder(path, list(filterfalse(is_figure, found.files)), names)
+            labeled, loose = _from_folder(path, _undrawn(found.files, notices), names, notices)
             passed_over += found.passed_over
             photos += labeled
             if labeled:
@@ -164,12 +167,23 @@ def _from_paths(paths: list[str], names: Names | None) -> tuple[list[Labeled], N
             raise OptionError(f"names does not apply to {path}: a list gives the names itself")
         else:
             photos += [Labeled(*line) for line in read_list(Path(path))]
-    named, notices = _from_file_names(flat, names, alone=not photos)
-    return photos + named, Notes(tuple(skipped), Listing([], passed_over).notices + notices)
+    named, more = _from_file_names(flat, names, alone=not photos)
+    notices += [*Listing([], passed_over).notices, *more]
+    return photos + named, Notes(tuple(skipped), tuple(notices))
+
+
+def _undrawn(files: list[str], notices: list[str]) -> list[str]:
+    """Without our own figures and annotated copies. They show faces, but are no photos."""
+    drawn = {file for file in files if has_mark(file, (FIGURE_MARK, ANNOTATION_MARK))}
+    if copies := sorted(filter(is_annotated, drawn)):
+        notices.append(
+            f"Passed over the copies that --annotate drew on: {len(copies)}, such as {copies[0]}."
+        )
+    return [file for file in files if file not in drawn]
 
 
 def _from_folder(
-    root: str, files: list[str], names: Names | None
+    root: str, files: list[str], names: Names | None, notices: list[str]
 ) -> tuple[list[Labeled], list[str]]:
     """The photos that folders name, and those that they do not."""
     if names in ("parent", "file"):
@@ -177,12 +191,19 @@ def _from_folder(
     parts = [file[len(os.path.join(root, "")) :].split(os.sep) for file in files]
     own_name = os.path.basename(os.path.abspath(root))
     if parts and all(len(steps) > 2 and steps[0] == own_name for steps in parts):
-        return _from_folder(os.path.join(root, own_name), files, names)  # an unpacked archive
+        unpacked = os.path.join(root, own_name)  # an archive that had a folder of its own name
+        return _from_folder(unpacked, files, names, notices)
     loose = [file for file, steps in zip(files, parts, strict=True) if len(steps) == 1]
+    piles = _sorted_piles(root, parts) if names is None else []
+    notices += [
+        f"Passed over {os.path.join(root, pile)}: it seems to hold one folder a person. "
+        "If it is one person, choose --names folder."
+        for pile in piles
+    ]
     labeled = [
         Labeled(person_of(steps[0]), file)
         for file, steps in zip(files, parts, strict=True)
-        if len(steps) > 1
+        if len(steps) > 1 and steps[0] not in piles
     ]
     if labeled and names is None:
         deep = next(steps for steps in parts if len(steps) > 1)
@@ -197,6 +218,25 @@ def _from_folder(
                 "either. Move them into folders, or choose with --names folder or --names file."
             )
     return labeled, loose
+
+
+def _sorted_piles(root: str, parts: list[list[str]]) -> list[str]:
+    """The folders beside the people's that hold several people, as `--sort-into` leaves them.
+
+    `parts` has the steps from `root` to each photo.
+    """
+    people = {steps[0] for steps in parts if len(steps) == 2}
+    inner: dict[str, set[str]] = {}
+    for steps in parts if people else ():
+        if len(steps) > 2 and steps[0] not in people:
+            inner.setdefault(steps[0], set()).add(as_name(person_of(steps[1])))
+    known = {as_name(person_of(folder)) for folder in people}
+    return [
+        folder
+        for folder, held in inner.items()
+        if 2 * len(held & known) > len(held)
+        or any(os.path.isdir(os.path.join(root, folder, other)) for other in OTHERS.values())
+    ]
 
 
 def _from_file_names(

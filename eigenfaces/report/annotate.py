@@ -3,7 +3,6 @@
 import os
 import zlib
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -12,12 +11,12 @@ from PIL import ImageDraw, ImageFont
 
 from eigenfaces.core.results import Match
 from eigenfaces.inputs.folder_names import free_names
+from eigenfaces.inputs.folders import ANNOTATION_MARK, has_mark
 from eigenfaces.inputs.photos import read_color
 from eigenfaces.report.fonts import drawable
 from eigenfaces.report.outputs import Output
-from eigenfaces.report.pictures import encoded, has_mark
+from eigenfaces.report.pictures import encoded
 
-_MARK = "eigenfaces annotation"
 _NAMED, _UNKNOWN = "#0a7d38", "#b34700"
 
 
@@ -30,7 +29,7 @@ class Annotated(NamedTuple):
 
     def save_in(self, folder: Path) -> None:
         """It replaces only an earlier annotated copy of the same photo."""
-        is_ours = partial(has_mark, mark=self.mark)
+        is_ours = partial(has_mark, marks=[self.mark])
         free = (p for p in free_names(folder, self.name) if not os.path.lexists(p) or is_ours(p))
         Output(next(free), is_ours).write(self.data)
 
@@ -51,16 +50,9 @@ def annotated(photo: str, matches: Sequence[Match]) -> Annotated:
             draw.rectangle((left, top, left + wide, top + tall), color)
             draw.text((left + font.size / 4, top + tall / 2), text, "white", font, anchor="lm")
 
-    mark = f"{_MARK} {zlib.crc32(os.fsencode(os.path.abspath(photo))):08x}"
+    mark = f"{ANNOTATION_MARK} {zlib.crc32(os.fsencode(os.path.abspath(photo))):08x}"
     name = Path(photo).name
     if Path(name).suffix.lower() not in (".jpg", ".jpeg", ".png"):
         name = Path(name).stem + (".jpg" if max(picture.size) > 1000 else ".png")
     data = encoded(picture, Path(name).suffix, mark, quality=90, compress_level=1)
     return Annotated(name, mark, data)
-
-
-def is_annotated(photo: str) -> bool:
-    """Whether this is such a copy."""
-    with suppress(OSError):
-        return has_mark(Path(photo), _MARK)
-    return False

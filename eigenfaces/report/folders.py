@@ -17,9 +17,6 @@ from eigenfaces.disk import atomic
 from eigenfaces.inputs.folder_names import free_names
 from eigenfaces.inputs.folders import listing, sidecars_of
 
-# The folder for each status that names nobody. Training passes over them all.
-OTHERS = {"unknown": "_unknown", "alone": "_unknown", "no-face": "_no-face", "error": "_unreadable"}
-
 
 def earlier_copies(photos: Sequence[str], root: Path) -> set[str]:
     """Those of these photos that sorting into `root` may have made of the others.

@@ -9,7 +9,7 @@ from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.core.errors import OptionError
 from eigenfaces.exporter import is_sheet
-from eigenfaces.inputs.folders import FIGURE_MARK, PHOTO_ENDING
+from eigenfaces.inputs.folders import FIGURE_MARK, PHOTO_ENDING, has_mark
 from eigenfaces.inputs.photos import Picture, try_read
 from eigenfaces.report.outputs import Output, start_of
 
@@ -48,11 +48,6 @@ def save_pictures(
     outputs = [Output(folder / f"{name}.png", is_ours or has_mark, force) for name in pictures]
     for output, picture in zip(outputs, pictures.values(), strict=True):
         save_picture(output, picture)
-
-
-def has_mark(path: Path, mark: str = FIGURE_MARK) -> bool:
-    """PNG and JPEG both put their comment in the first bytes."""
-    return path.is_file() and mark.encode() in start_of(path, 256)
 
 
 def is_tile(path: Path) -> bool:
