@@ -13,7 +13,8 @@ from eigenfaces.core.errors import SourceError
 from eigenfaces.core.geometry import Box
 from eigenfaces.core.results import Match
 from eigenfaces.inputs.delimited import read_rows
-from eigenfaces.report.outputs import Output, start_of
+from eigenfaces.inputs.folders import start_of
+from eigenfaces.report.outputs import Output
 
 # New columns go at the end, so that the released ones keep their places.
 _COLUMNS = [field.name for field in fields(Match)]

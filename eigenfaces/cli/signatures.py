@@ -8,8 +8,9 @@ import numpy as np
 
 from eigenfaces.cli import options, output, rows, summary
 from eigenfaces.cli.sorting import photos_in
+from eigenfaces.inputs.folders import start_of
 from eigenfaces.inspecting import Signature, signatures
-from eigenfaces.report.outputs import Output, start_of
+from eigenfaces.report.outputs import Output
 
 _SHOWN = 6  # coordinates, as text
 _NPY_MARK = b"eigenfaces signatures"  # after the array, where numpy does not look

@@ -81,6 +81,12 @@ def expand(photos: Photo | Iterable[Photo]) -> list[Photo]:
     return listing(photos).photos
 
 
+def start_of(path: PathLike, length: int = 1000) -> bytes:
+    """The first bytes of a file, which is where a photo or one of our outputs can be told."""
+    with open(path, "rb") as file:
+        return file.read(length)
+
+
 def is_photo(path: str) -> bool:
     """By its ending, or else by its first bytes."""
     if PHOTO_ENDING.search(path):
@@ -88,8 +94,7 @@ def is_photo(path: str) -> bool:
     if path.endswith(".xmp"):
         return False
     try:
-        with open(path, "rb") as file:
-            return format_of(file.read(HEAD_BYTES)) is not None
+        return format_of(start_of(path, HEAD_BYTES)) is not None
     except OSError:
         return False
 
@@ -97,8 +102,8 @@ def is_photo(path: str) -> bool:
 def has_mark(path: PathLike, marks: Iterable[str] = (FIGURE_MARK,)) -> bool:
     """Whether a picture has one of these comments, which PNG and JPEG put in their first bytes."""
     if os.path.isfile(path):
-        with suppress(OSError), open(path, "rb") as file:
-            head = file.read(256)
+        with suppress(OSError):
+            head = start_of(path, 256)
             return any(mark.encode() in head for mark in marks)
     return False
 

@@ -52,9 +52,3 @@ class Output:
                 f"{path} exists, and is not an unchanged output of this kind. "
                 "Choose another name, or replace it with --force."
             )
-
-
-def start_of(path: Path, length: int = 1000) -> bytes:
-    """The first bytes of a file, which is where our outputs can be told."""
-    with path.open("rb") as file:
-        return file.read(length)

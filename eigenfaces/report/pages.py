@@ -8,7 +8,8 @@ from pathlib import Path
 from PIL import Image
 
 from eigenfaces.core.errors import OptionError
-from eigenfaces.report.outputs import Output, start_of
+from eigenfaces.inputs.folders import start_of
+from eigenfaces.report.outputs import Output
 from eigenfaces.report.sections import blocks
 
 TEMPLATES = Path(__file__).with_name("templates")

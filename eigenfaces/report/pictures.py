@@ -9,9 +9,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from eigenfaces.core.errors import OptionError
 from eigenfaces.exporter import is_sheet
-from eigenfaces.inputs.folders import FIGURE_MARK, PHOTO_ENDING, has_mark
+from eigenfaces.inputs.folders import FIGURE_MARK, PHOTO_ENDING, has_mark, start_of
 from eigenfaces.inputs.photos import Picture, try_read
-from eigenfaces.report.outputs import Output, start_of
+from eigenfaces.report.outputs import Output
 
 _ANY_SIZE = 10**6  # a side to read pictures at, so that none is reduced
 
