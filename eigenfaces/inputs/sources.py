@@ -226,8 +226,10 @@ def _sorted_piles(root: str, parts: list[list[str]]) -> list[str]:
     `parts` has the steps from `root` to each photo.
     """
     people = {steps[0] for steps in parts if len(steps) == 2}
+    if not people:
+        return []
     inner: dict[str, set[str]] = {}
-    for steps in parts if people else ():
+    for steps in parts:
         if len(steps) > 2 and steps[0] not in people:
             inner.setdefault(steps[0], set()).add(as_name(person_of(steps[1])))
     known = {as_name(person_of(folder)) for folder in people}
